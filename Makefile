@@ -1,18 +1,29 @@
 # The front door. CMake and Ninja do the work, in build/.
 JOBS ?= $(shell nproc)
+PREFIX ?= $(HOME)/.local
 
-.PHONY: all configure demo test fuzz lint format clean
+# NODE=1 is for a camera such as a Raspberry Pi: no Torch, cross compilers, QEMU or tests.
+BUILD = build$(if $(NODE),-node)
+OPTIONS = $(if $(NODE),-DOCELLI_TRAIN=OFF -DOCELLI_FIRMWARE=OFF -DOCELLI_TESTS=OFF)
 
-all: configure
-	cmake --build build -j $(JOBS)
+.PHONY: programs all configure install deb demo test fuzz lint format clean
+
+programs all: configure
+	cmake --build $(BUILD) -j $(JOBS) --target $@
 
 configure:
-	@scripts/setup.sh
-	@test -f build/build.ninja || cmake -S . -B build -G Ninja
+	@scripts/setup.sh $(if $(NODE),node)
+	@test -f $(BUILD)/build.ninja || cmake -S . -B $(BUILD) -G Ninja $(OPTIONS)
+
+install: programs
+	cmake --install $(BUILD) --prefix "$(PREFIX)" --strip
+
+deb: programs
+	cd $(BUILD) && cpack
 
 demo: configure
-	cmake --build build -j $(JOBS) --target ocelli
-	build/ocelli demo -o build/demo.mp4
+	cmake --build $(BUILD) -j $(JOBS) --target ocelli
+	$(BUILD)/ocelli demo -o $(BUILD)/demo.mp4
 
 test: all
 	ctest --test-dir build -j $(JOBS) --output-on-failure
@@ -36,6 +47,7 @@ build/venv/linters: bench/linters.txt
 SOURCES = $(wildcard $(shell git ls-files --cached --others --exclude-standard '*.h' '*.c' '*.cc'))
 
 lint: all build/venv/linters
+	scripts/check_includes.sh
 	scripts/check_core.sh build/boards/cortex-m4/libocelli.a build/boards/cortex-m55/libocelli.a
 	build/venv/bin/ruff check bench
 	build/venv/bin/ruff format --check bench
@@ -47,4 +59,4 @@ format:
 	clang-format-14 -i $(SOURCES)
 
 clean:
-	rm -rf build
+	rm -rf $(BUILD)

@@ -1,7 +1,5 @@
-if(OCELLI_TESTS)
-  add_executable(random_models random_models_main.cc)
-  target_link_libraries(random_models PRIVATE ocelli_compiler ocelli_testing)
-endif()
+add_executable(random_models random_models_main.cc)
+target_link_libraries(random_models PRIVATE ocelli_compiler ocelli_testing)
 
 add_executable(layer_sweep layer_sweep_main.cc)
 target_link_libraries(layer_sweep PRIVATE ocelli_emulator)

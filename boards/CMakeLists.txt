@@ -1,12 +1,13 @@
 # Firmware for QEMU's Cortex-M machines, and the plugin that counts its cycles.
 
 set(firmware_folder ${PROJECT_BINARY_DIR}/share/ocelli/firmware)
-install(DIRECTORY ${firmware_folder} DESTINATION share/ocelli)
+install(DIRECTORY ${firmware_folder} DESTINATION share/ocelli OPTIONAL)
 
 add_library(ocelli_cycles MODULE qemu/plugin/plugin.cc qemu/plugin/timing.cc)
 target_include_directories(ocelli_cycles PRIVATE ${PROJECT_SOURCE_DIR})
 set_target_properties(ocelli_cycles PROPERTIES
-  PREFIX "" CXX_VISIBILITY_PRESET hidden LIBRARY_OUTPUT_DIRECTORY ${firmware_folder})
+  PREFIX "" CXX_VISIBILITY_PRESET hidden LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/ocelli)
+install(TARGETS ocelli_cycles DESTINATION lib/ocelli)
 
 include(aarch64/infer.cmake)
 include(qemu/firmware.cmake)

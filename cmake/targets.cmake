@@ -1,11 +1,6 @@
 # A folder is a library. Its *_test.cc files make one test program, and *_fuzz.cc are left to the
 # fuzzing build.
 
-if(OCELLI_TESTS)
-  enable_testing()
-  find_package(GTest REQUIRED)
-endif()
-
 # Sets `out` to the library sources among the files that match the patterns.
 function(ocelli_sources out)
   file(GLOB_RECURSE files CONFIGURE_DEPENDS ${ARGN})
@@ -33,4 +28,22 @@ function(ocelli_library name)
   add_library(ocelli_${name} STATIC ${sources})
   target_link_libraries(ocelli_${name} PUBLIC ocelli_core ${ARGN})
   ocelli_tests(${name} ${CMAKE_CURRENT_SOURCE_DIR} ocelli_${name})
+endfunction()
+
+# Makes lib/ocelli/<name>.so from `source`, linked to the remaining arguments. The library `user`
+# loads it when it is first needed; see host/model/resources.h.
+function(ocelli_module name user source)
+  add_library(ocelli_${name} MODULE ${source})
+  target_include_directories(ocelli_${name} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_link_libraries(ocelli_${name} PRIVATE ${ARGN})
+  set_target_properties(ocelli_${name} PROPERTIES
+    PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/ocelli)
+  add_dependencies(${user} ocelli_${name})
+  install(TARGETS ocelli_${name} DESTINATION lib/ocelli)
+endfunction()
+
+# Ships a program that links Torch: it is one of `programs`, and in the package ocelli-train.
+function(ocelli_install_worker target)
+  install(TARGETS ${target} COMPONENT train)
+  set_property(GLOBAL APPEND PROPERTY ocelli_workers ${target})
 endfunction()

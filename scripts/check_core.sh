@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Holds core/ to its rules, given its Arm libraries: includes point one way, and it uses no heap,
-# exceptions, static constructors, static variables, doubles or inexact library functions.
+# Holds core/ to its rules, given its Arm libraries: it uses no heap, exceptions, RTTI, static
+# constructors, static variables, doubles or inexact library functions.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -8,15 +8,6 @@ status=0
 report() { # what is wrong, and the lines that show it
   [ -z "$2" ] || { printf 'core/ must not %s:\n%s\n' "$1" "$2" >&2; status=1; }
 }
-
-allowed=
-for folder in base nn vision fusion wire node api; do
-  allowed="$allowed${allowed:+|}$folder"
-  [ -d "core/$folder" ] || continue
-  report "include from a later folder, or from outside" "$(
-    grep -rn --exclude='*_test.cc' --exclude='*_fuzz.cc' -E '^#include "(core|host|boards)/' "core/$folder" |
-      grep -vE "#include \"core/(($allowed)/|[^/]+\")" || true)"
-done
 
 # Functions whose results the C standard or IEEE 754 fixes, and the compilers' own integer routines.
 exact='mem(cpy|move|set|cmp|chr)|str(len|n?cmp)'

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs the Debian packages in packages.txt that are missing.
+# Installs the Debian packages in packages.txt that are missing. `setup.sh node` leaves out "the rest".
 set -eu
 
 if ! command -v dpkg-query >/dev/null; then
@@ -7,8 +7,10 @@ if ! command -v dpkg-query >/dev/null; then
   exit 0
 fi
 
+last='$'
+[ "${1-}" != node ] || last='/^# The rest/'
 missing=
-for package in $(grep -v '^#' "$(dirname "$0")/packages.txt"); do
+for package in $(sed -n "1,$last{/^#/!p}" "$(dirname "$0")/packages.txt"); do
   status=$(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null || true)
   [ "$status" = installed ] || missing="$missing $package"
 done

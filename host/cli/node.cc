@@ -5,12 +5,13 @@ namespace ocelli::cli {
 namespace {
 
 struct Options {
-  std::string config;
+  std::string config, state;
   bool verbose = false, json = false;
 };
 
 int run_node(const Options& options) {
-  const fleet::NodeSettings settings = fleet::read_node_settings(options.config);
+  fleet::NodeSettings settings = fleet::read_node_settings(options.config);
+  if (!options.state.empty()) settings.state = options.state;
   const fleet::Console console = fleet::Console::standard(options.json);
   fleet::catch_stop_signals();
   console.summarise(fleet::run_node(settings, console, options.verbose));
@@ -20,6 +21,8 @@ int run_node(const Options& options) {
 Command::Action define(CLI::App& app) {
   auto options = std::make_shared<Options>();
   app.add_option("CONFIG", options->config, "The node's TOML file; see docs/fleet.md")->required();
+  app.add_option("--state", options->state, "Keep the calibration here, whatever the file says")
+      ->type_name("DIR");
   app.add_flag("-v,--verbose", options->verbose, "Print each frame's counts, times and energy");
   app.add_flag("--json", options->json, "Print a JSON line for each frame, and one at the end");
   return [options] { return run_node(*options); };

@@ -78,8 +78,7 @@ FirmwareRun run_firmware(std::string_view program, Target target, std::span<cons
   for (const char* device : {"-display", "-monitor", "-serial"})
     command.insert(command.end(), {device, "none"});
   if (options.count) {
-    std::filesystem::create_symlink(resource_path("firmware/ocelli_cycles.so"),
-                                    folder / "plugin.so");
+    std::filesystem::create_symlink(module_path("ocelli_cycles.so"), folder / "plugin.so");
     command.insert(command.end(),
                    {"-plugin", has_cycle_model(target) ? "./plugin.so" : "./plugin.so,cycles=off"});
   }

@@ -28,20 +28,10 @@ target_link_libraries(ocelli_fleet PUBLIC ocelli_detect ocelli_fusion ocelli_sim
   PRIVATE tomlplusplus::tomlplusplus)
 set_source_files_properties(node/settings.cc PROPERTIES COMPILE_OPTIONS -O0)
 
-# Makes the module that modules/<name>.h describes.
-function(ocelli_module name package)
-  pkg_check_modules(${name} REQUIRED IMPORTED_TARGET ${package})
-  add_library(ocelli_${name} MODULE modules/${name}.cc)
-  target_include_directories(ocelli_${name} PRIVATE ${PROJECT_SOURCE_DIR})
-  target_link_libraries(ocelli_${name} PRIVATE PkgConfig::${name})
-  set_target_properties(ocelli_${name} PROPERTIES
-    PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/share/ocelli)
-  add_dependencies(ocelli_fleet ocelli_${name})
-  install(TARGETS ocelli_${name} DESTINATION share/ocelli)
-endfunction()
-
-ocelli_module(http cpp-httplib)
-ocelli_module(mqtt libmosquitto)
+pkg_check_modules(http REQUIRED IMPORTED_TARGET cpp-httplib)
+pkg_check_modules(mqtt REQUIRED IMPORTED_TARGET libmosquitto)
+ocelli_module(http ocelli_fleet modules/http.cc PkgConfig::http)
+ocelli_module(mqtt ocelli_fleet modules/mqtt.cc PkgConfig::mqtt)
 
 ocelli_tests(fleet ${CMAKE_CURRENT_SOURCE_DIR} ocelli_fleet)
 if(TARGET fleet_test)

@@ -12,17 +12,7 @@ target_link_libraries(ocelli_media
   PUBLIC ocelli_model ${OPENCV_core} ${OPENCV_imgproc})
 ocelli_tests(media ${CMAKE_CURRENT_SOURCE_DIR} ocelli_media)
 
-# Makes the module that codecs/codecs.h describes from codecs/<name>.cc.
-function(ocelli_codec name library)
-  add_library(ocelli_${name} MODULE codecs/${name}.cc)
-  target_include_directories(ocelli_${name} PRIVATE ${PROJECT_SOURCE_DIR})
-  target_include_directories(ocelli_${name} SYSTEM PRIVATE ${OPENCV_INCLUDE})
-  target_link_libraries(ocelli_${name} PRIVATE ${library} ${OPENCV_core})
-  set_target_properties(ocelli_${name} PROPERTIES
-    PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/share/ocelli)
-  add_dependencies(ocelli_media ocelli_${name})
-  install(TARGETS ocelli_${name} DESTINATION share/ocelli)
-endfunction()
-
-ocelli_codec(image_codec ${OPENCV_imgcodecs})
-ocelli_codec(video_codec ${OPENCV_videoio})
+ocelli_module(image_codec ocelli_media codecs/image_codec.cc ${OPENCV_imgcodecs} ${OPENCV_core})
+ocelli_module(video_codec ocelli_media codecs/video_codec.cc ${OPENCV_videoio} ${OPENCV_core})
+target_include_directories(ocelli_image_codec SYSTEM PRIVATE ${OPENCV_INCLUDE})
+target_include_directories(ocelli_video_codec SYSTEM PRIVATE ${OPENCV_INCLUDE})

@@ -1,7 +1,7 @@
 // The part of tflite.h that finds and opens files.
 #include <fmt/format.h>
 
-#include <set>
+#include <algorithm>
 
 #include "host/io/error.h"
 #include "host/io/file.h"
@@ -17,11 +17,9 @@ fs::path find_model(const fs::path& name_or_path) {
   const bool is_file =
       fs::exists(name_or_path, ignored) && !fs::is_directory(name_or_path, ignored);
   if (is_file || name_or_path.has_parent_path()) return name_or_path;
-  std::set<std::string> names;
-  for (const fs::path& file : fs::directory_iterator(resource_path("models"), ignored)) {
-    if (file.extension() != ".tflite") continue;
-    if (file.stem() == name_or_path) return file;
-    names.insert(file.stem());
+  const std::vector<std::string> names = built_in_models();
+  if (std::ranges::count(names, name_or_path.string()) > 0) {
+    return resource_path("models") / name_or_path += ".tflite";
   }
   throw Error("{}: no such file or built-in model{}{}", name_or_path.string(),
               names.empty() ? "" : "; the built-in models are ", fmt::join(names, ", "));

@@ -2,23 +2,43 @@
 
 #include <dlfcn.h>
 
+#include <algorithm>
+
 #include "host/io/error.h"
 
 namespace ocelli {
+namespace {
 
-std::filesystem::path resource_path(const std::filesystem::path& relative) {
-  namespace fs = std::filesystem;
+namespace fs = std::filesystem;
+
+fs::path prefix() {
   std::error_code ignored;
   const fs::path folder = fs::read_symlink("/proc/self/exe", ignored).parent_path();
   // An installed program is in bin/, and a built one at the top of the build tree.
-  for (const fs::path& prefix : {folder, folder.parent_path()}) {
-    if (fs::exists(prefix / "share/ocelli", ignored)) return prefix / "share/ocelli" / relative;
+  for (const fs::path& candidate : {folder, folder.parent_path()}) {
+    if (fs::exists(candidate / "share/ocelli", ignored)) return candidate;
   }
-  return fs::path(OCELLI_BUILD_DIR) / "share/ocelli" / relative;
+  return OCELLI_BUILD_DIR;
 }
 
+}  // namespace
+
+fs::path resource_path(const fs::path& relative) { return prefix() / "share/ocelli" / relative; }
+
+std::vector<std::string> built_in_models() {
+  std::vector<std::string> names;
+  std::error_code ignored;
+  for (const fs::path& file : fs::directory_iterator(resource_path("models"), ignored)) {
+    if (file.extension() == ".tflite") names.push_back(file.stem());
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+fs::path module_path(const char* module) { return prefix() / "lib/ocelli" / module; }
+
 const void* load_module(const char* module, const char* symbol) {
-  void* library = dlopen(resource_path(module).c_str(), RTLD_LAZY);
+  void* library = dlopen(module_path(module).c_str(), RTLD_LAZY);
   const void* address = library != nullptr ? dlsym(library, symbol) : nullptr;
   if (address == nullptr) throw Error("cannot load {}: {}", module, dlerror());
   return address;

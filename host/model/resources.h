@@ -2,6 +2,8 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
+#include <vector>
 
 namespace ocelli {
 
@@ -9,7 +11,13 @@ namespace ocelli {
 // the build tree. The path need not exist.
 std::filesystem::path resource_path(const std::filesystem::path& relative);
 
-// What a module there exports as `symbol`. Modules hold the libraries that few commands need, so
+// The NAME of each models/NAME.tflite there, sorted.
+std::vector<std::string> built_in_models();
+
+// `module` in lib/ocelli, found in the same way.
+std::filesystem::path module_path(const char* module);
+
+// What such a module exports as `symbol`. Modules hold the libraries that few commands need, so
 // that the others start without them. Throws Error if it cannot be loaded.
 const void* load_module(const char* module, const char* symbol);
 

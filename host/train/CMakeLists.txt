@@ -37,7 +37,7 @@ target_link_libraries(ocelli_torch PRIVATE -fopenmp)
 
 add_executable(ocelli-train worker/worker_main.cc)
 target_link_libraries(ocelli-train PRIVATE ocelli_torch)
-install(TARGETS ocelli-train)
+ocelli_install_worker(ocelli-train)
 
 add_subdirectory(feature_fusion)
 
