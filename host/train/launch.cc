@@ -11,7 +11,7 @@
 
 namespace ocelli::train {
 
-void run_worker(const std::string& program, const JobFolder& folder) {
+int start_worker(const std::string& program, const JobFolder& folder) {
   const std::filesystem::path worker =
       std::filesystem::read_symlink("/proc/self/exe").replace_filename(program);
   if (!std::filesystem::exists(worker)) {
@@ -26,6 +26,11 @@ void run_worker(const std::string& program, const JobFolder& folder) {
     execl(worker.c_str(), worker.c_str(), folder.path.c_str(), nullptr);
     _exit(127);
   }
+  return child;
+}
+
+void run_worker(const std::string& program, const JobFolder& folder) {
+  const pid_t child = start_worker(program, folder);
   int status = 1;
   if (child > 0) waitpid(child, &status, 0);
   if (status == 0) return;

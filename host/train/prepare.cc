@@ -95,7 +95,7 @@ std::vector<int> packed_sizes(const Job& job, const TrainOptions& options) {
 
 }  // namespace
 
-Job make_job(TrainOptions options, const Dataset& dataset) {
+Job design_job(TrainOptions options, const Dataset& dataset) {
   const std::vector<Sample> training = keep_split(dataset, Split::kTrain).samples;
   if (std::ranges::none_of(training, [](const Sample& sample) {
         return std::ranges::any_of(sample.objects, std::logical_not(), &Object::difficult);
@@ -106,6 +106,10 @@ Job make_job(TrainOptions options, const Dataset& dataset) {
   Job job;
   job.description.labels = dataset.labels;
   design(options, training, job);
+  return job;
+}
+
+void add_views_and_recipe(const TrainOptions& options, const Dataset& dataset, Job& job) {
   for (const Sample& sample : dataset.samples) {
     if (sample.split == Split::kTest) continue;
     for (const Box& window :
@@ -119,6 +123,11 @@ Job make_job(TrainOptions options, const Dataset& dataset) {
     throw Error("{}: too few images to hold some out for validation", options.dataset.string());
   }
   choose_recipe(options, job);
+}
+
+Job make_job(const TrainOptions& options, const Dataset& dataset) {
+  Job job = design_job(options, dataset);
+  add_views_and_recipe(options, dataset, job);
   return job;
 }
 

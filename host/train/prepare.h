@@ -11,7 +11,11 @@ namespace ocelli::train {
 
 // Trains on the set's train split and validates on its val split. The job's samples keep the paths
 // of their images until it is saved.
-Job make_job(TrainOptions options, const Dataset& dataset);
+Job make_job(const TrainOptions& options, const Dataset& dataset);
+
+// The two halves of that, for a caller that changes the network in between.
+Job design_job(TrainOptions options, const Dataset& dataset);
+void add_views_and_recipe(const TrainOptions& options, const Dataset& dataset, Job& job);
 
 // Writes the job's images to `path`, each no larger than its views need.
 void pack_images(const Job& job, const TrainOptions& options, const std::filesystem::path& path);

@@ -49,27 +49,6 @@ Job settle_job(const TrainOptions& options, const Dataset& dataset, const JobFol
   return job;
 }
 
-// Scores the model on the validation images, and stores the threshold with the best F1 in it.
-Evaluation score_and_set_threshold(Graph& model, Description& description, const Dataset& val) {
-  // Stock FOMO joins the cells that pass, so each threshold gives other objects.
-  const bool clusters = description.head == HeadKind::kFomo;
-  Evaluation best;
-  for (const float threshold :
-       clusters ? std::vector{0.5F, 0.8F, 0.9F, 0.95F, 0.98F} : std::vector{0.3F}) {
-    description.score_threshold = threshold;
-    write_description(description, model);
-    Evaluation tried = evaluate(Detector(model), val);
-    if (!clusters && tried.scores.best_threshold > 0) {
-      tried.scores = score(tried.classes.truth, tried.found, {.matching = tried.scores.matching});
-    }
-    if (best.found.empty() || tried.scores.by_centre.f1() > best.scores.by_centre.f1())
-      best = std::move(tried);
-  }
-  description.score_threshold = best.scores.threshold;
-  write_description(description, model);
-  return best;
-}
-
 Report report_of(const TrainOptions& options, const Trained& trained) {
   const Outcome& outcome = trained.outcome;
   const std::string measure = judged_by_centre(trained.description) ? "F1" : "mAP@0.5";
@@ -98,6 +77,26 @@ Report report_of(const TrainOptions& options, const Trained& trained) {
 }
 
 }  // namespace
+
+Evaluation score_and_set_threshold(Graph& model, Description& description, const Dataset& val) {
+  // Stock FOMO joins the cells that pass, so each threshold gives other objects.
+  const bool clusters = description.head == HeadKind::kFomo;
+  Evaluation best;
+  for (const float threshold :
+       clusters ? std::vector{0.5F, 0.8F, 0.9F, 0.95F, 0.98F} : std::vector{0.3F}) {
+    description.score_threshold = threshold;
+    write_description(description, model);
+    Evaluation tried = evaluate(Detector(model), val);
+    if (!clusters && tried.scores.best_threshold > 0) {
+      tried.scores = score(tried.classes.truth, tried.found, {.matching = tried.scores.matching});
+    }
+    if (best.found.empty() || tried.scores.by_centre.f1() > best.scores.by_centre.f1())
+      best = std::move(tried);
+  }
+  description.score_threshold = best.scores.threshold;
+  write_description(description, model);
+  return best;
+}
 
 bool Trained::lost_accuracy() const {
   // On tiles, Torch's score and the engine's are of different things: tiles, and whole frames.

@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "host/compiler/compiler.h"
-#include "host/eval/metrics.h"
+#include "host/eval/evaluate.h"
 #include "host/train/job/job.h"
 #include "host/train/options.h"
 
@@ -24,6 +24,9 @@ struct Trained {
   // Whether the int8 file is clearly worse than the float network.
   bool lost_accuracy() const;
 };
+
+// Scores the model on the validation images, and stores the threshold with the best F1 in it.
+Evaluation score_and_set_threshold(Graph& model, Description& description, const Dataset& val);
 
 // Holds the job and its checkpoint until the model is written.
 JobFolder folder_for(const std::filesystem::path& output);

@@ -78,19 +78,9 @@ Graph int8_model(const Module& module, const Job& job) {
 
 }  // namespace
 
-void fit(const JobFolder& folder) {
-  const Job job = load<Job>(folder.job());
-  const ImagePack images(folder.images());
-  if (images.size() != std::ssize(job.samples)) {
-    throw Error("{}: holds the images of another job", folder.images().string());
-  }
-  const at::Device device = open_device();
+Outcome finish(const Job& job, const ImagePack& images, at::Device device,
+               const Checkpoint& trained) {
   Outcome outcome;
-  outcome.device =
-      device.is_cuda() ? "a CUDA GPU" : fmt::format("{} CPU threads", at::get_num_threads());
-  fmt::print(stderr, "training on {}\n", outcome.device);
-
-  const Checkpoint trained = train(folder, job, images, device);
   outcome.job_checksum = trained.job_checksum;
   outcome.history = trained.history;
   outcome.seconds = trained.seconds;
@@ -114,6 +104,22 @@ void fit(const JobFolder& folder) {
                outcome.tuned_score);
     if (outcome.tuned_score > outcome.calibrated_score) outcome.model = int8_model(module, job);
   }
+  return outcome;
+}
+
+void fit(const JobFolder& folder) {
+  const Job job = load<Job>(folder.job());
+  const ImagePack images(folder.images());
+  if (images.size() != std::ssize(job.samples)) {
+    throw Error("{}: holds the images of another job", folder.images().string());
+  }
+  const at::Device device = open_device();
+  const std::string name =
+      device.is_cuda() ? "a CUDA GPU" : fmt::format("{} CPU threads", at::get_num_threads());
+  fmt::print(stderr, "training on {}\n", name);
+
+  Outcome outcome = finish(job, images, device, train(folder, job, images, device));
+  outcome.device = name;
   archive_of(outcome).save(folder.outcome());
 }
 

@@ -26,13 +26,16 @@ Augmentation without_blending(Augmentation augmentation) {
   return augmentation;
 }
 
-// The batches of one epoch, made on other threads.
+// Batches `first` to `first + count - 1` of one epoch, made on other threads.
 class Epoch {
  public:
-  Epoch(const Job& job, const ImagePack& images, const Augmentation& augmentation, int number)
+  Epoch(const Job& job, const ImagePack& images, const Augmentation& augmentation, int number,
+        int first = 0, std::optional<int> count = {})
       : views_(epoch_views(job, number)),
-        batches_(size(job), [&job, &images, augmentation, number, this](int i) {
+        batches_(count.value_or(size(job)), [&job, &images, augmentation, number, first,
+                                             this](int i) {
           const size_t size = job.recipe.batch;
+          i += first;
           return augmented_batch(job, images, std::span(views_).subspan(i * size, size),
                                  augmentation, (job.recipe.seed * 1'000'003ULL + number) << 24 | i);
         }) {}
@@ -50,19 +53,15 @@ std::optional<Module> teacher_of(const Job& job, at::Device device) {
   return Module(job.teacher, device);
 }
 
-// Leaves the gradient in the module's parameters.
-at::Tensor learn(Module& module, Mode mode, std::optional<Module>& teacher, const Job& job,
-                 const Batch& batch) {
+at::Tensor loss_of(Module& module, Mode mode, std::optional<Module>& teacher, const Job& job,
+                   const Batch& batch) {
   const at::Tensor images = input_of(batch, module.parameters.device());
   LossOptions options{.soft_f1 = job.recipe.soft_f1};
   if (teacher) {
     const c10::AutoGradMode no_gradients(false);
     options.teacher = teacher->forward(images, Mode::kFrozen);
   }
-  const at::Tensor loss =
-      detection_loss(job.description, module.forward(images, mode), batch, options);
-  loss.backward();
-  return loss.detach();
+  return detection_loss(job.description, module.forward(images, mode), batch, options);
 }
 
 }  // namespace
@@ -149,15 +148,21 @@ double Trainer::progress() const {
                   recipe.minutes > 0 ? seconds_ / 60 / recipe.minutes : 0);
 }
 
-float Trainer::run_epoch(const std::function<void()>& on_step) {
+int64_t Trainer::steps_until(double share) const {
+  return std::llround(share * steps_per_epoch_ * job_.recipe.epochs);
+}
+
+float Trainer::run_epoch(const std::function<void()>& on_step, double until) {
+  const int64_t first = steps_ % steps_per_epoch_;
+  const int64_t steps =
+      std::clamp<int64_t>(steps_until(until) - steps_, 0, steps_per_epoch_ - first);
   const Augmentation& augmentation = job_.recipe.augmentation;
   Epoch epoch(job_, images_,
               progress() < kBlendingEnds ? augmentation : without_blending(augmentation),
-              static_cast<int>(steps_ / steps_per_epoch_));
+              static_cast<int>(steps_ / steps_per_epoch_), first, steps);
   at::Tensor total = at::zeros({}, mean_parameters_.options());
   int count = 0;
-  for (auto before = std::chrono::steady_clock::now(); count < steps_per_epoch_ && !done();
-       ++count) {
+  for (auto before = std::chrono::steady_clock::now(); count < steps && !done(); ++count) {
     total += step(epoch.next());
     const auto now = std::chrono::steady_clock::now();
     seconds_ += std::chrono::duration<double>(now - std::exchange(before, now)).count();
@@ -171,7 +176,9 @@ float Trainer::run_epoch(const std::function<void()>& on_step) {
 }
 
 at::Tensor Trainer::step(const Batch& batch) {
-  at::Tensor loss = learn(module_, Mode::kTraining, teacher_, job_, batch);
+  const at::Tensor loss =
+      objective ? objective(batch) : loss_of(module_, Mode::kTraining, teacher_, job_, batch);
+  loss.backward();
   const at::Tensor parameters = module_.parameters.detach();
   if (pruning_) {
     const at::Tensor terms =
@@ -187,7 +194,7 @@ at::Tensor Trainer::step(const Batch& batch) {
   const double weight = 1 / (1 + optimiser_.steps / 20.0);
   mean_parameters_.lerp_(parameters, weight);
   mean_statistics_.lerp_(module_.statistics, weight);
-  return loss;
+  return loss.detach();
 }
 
 void Trainer::prune() {
@@ -223,7 +230,7 @@ void tune_quantised(Module& module, const Job& job, const ImagePack& images, int
   for (int number = recipe.epochs; optimiser.steps < steps; ++number) {
     Epoch epoch(job, images, without_blending(recipe.augmentation), number);
     for (int i = 0; i < epoch.size(job) && optimiser.steps < steps; ++i) {
-      learn(module, Mode::kQuantised, teacher, job, epoch.next());
+      loss_of(module, Mode::kQuantised, teacher, job, epoch.next()).backward();
       optimiser.step(module.parameters, rate_at(recipe, 1.0 * optimiser.steps / steps));
       progress.advance();
     }

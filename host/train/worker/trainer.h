@@ -22,8 +22,17 @@ class Trainer {
   Trainer(const Job& job, const ImagePack& images, at::Device device);
   Trainer(const Job& job, const ImagePack& images, at::Device device, const Checkpoint& checkpoint);
 
+  // Trains to the end of the epoch, or of the share `until` of the schedule if that comes first.
   // Returns the mean loss. Calls `on_step` after each batch.
-  float run_epoch(const std::function<void()>& on_step = {});
+  float run_epoch(const std::function<void()>& on_step = {}, double until = 1);
+
+  // The steps in that share of the schedule.
+  int64_t steps_until(double share) const;
+  // Goes on from there without training, as a peer that has missed rounds does.
+  void skip_to(double share) { steps_ = steps_until(share); }
+
+  // If set, this loss is minimised in place of the job's own.
+  std::function<at::Tensor(const Batch&)> objective;
 
   // From 0 to 1, by steps or, if the recipe limits it, by time.
   double progress() const;
