@@ -3,7 +3,7 @@
 TORCH ?= $(shell python3 -c 'import torch; print(torch.__path__[0])')
 BUILD ?= build
 
-SOURCES := $(wildcard host/train/job/*.cc host/train/worker/*.cc) \
+SOURCES := $(wildcard host/train/job/*.cc host/train/cpu/*.cc host/train/worker/*.cc) \
   $(addprefix core/vision/,activation.cc feature_map.cc fomo.cc head.cc image.cc nms.cc resampler.cc) \
   host/eval/matching.cc host/eval/metrics.cc host/io/file.cc host/io/progress.cc
 OBJECTS := $(patsubst %.cc,$(BUILD)/worker/%.o,$(filter-out %_test.cc,$(SOURCES)))
@@ -12,7 +12,11 @@ OBJECTS := $(patsubst %.cc,$(BUILD)/worker/%.o,$(filter-out %_test.cc,$(SOURCES)
 FLAGS := -std=c++20 -I. -isystem $(TORCH)/include -DFMT_HEADER_ONLY -pthread -MMD
 OPTIMISE := -O2
 $(BUILD)/worker/host/train/worker/%.o: OPTIMISE := -O0
-$(BUILD)/worker/host/train/worker/cpu_kernels.o: OPTIMISE := -O2 -fopenmp
+$(BUILD)/worker/host/train/cpu/%.o: FLAGS += -fopenmp
+ifeq ($(shell uname -m),x86_64)
+$(BUILD)/worker/host/train/cpu/avx2.o: FLAGS += -mavx2 -mfma
+$(BUILD)/worker/host/train/cpu/avx512.o: FLAGS += -mavx512bf16 -mfma
+endif
 LIBS ?= -ljpeg
 
 $(BUILD)/ocelli-train: $(OBJECTS)

@@ -24,16 +24,23 @@ cmake_path(GET torch_cpu PARENT_PATH torch_lib)
 find_library(torch_c10 c10 PATHS ${torch_lib} NO_DEFAULT_PATH NO_CACHE REQUIRED)
 find_library(torch_all torch PATHS ${torch_lib} NO_DEFAULT_PATH NO_CACHE REQUIRED)
 
+ocelli_sources(sources cpu/*.cc)
+add_library(ocelli_train_cpu STATIC ${sources})
+target_compile_options(ocelli_train_cpu PRIVATE -fopenmp -ffp-contract=fast)
+target_link_libraries(ocelli_train_cpu PUBLIC ocelli_train_job PRIVATE -fopenmp)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  set_source_files_properties(cpu/avx2.cc PROPERTIES COMPILE_OPTIONS "-mavx2;-mfma")
+  set_source_files_properties(cpu/avx512.cc PROPERTIES COMPILE_OPTIONS "-mavx512bf16;-mfma")
+endif()
+
 ocelli_sources(sources worker/*.cc)
 add_library(ocelli_torch STATIC ${sources})
 target_include_directories(ocelli_torch SYSTEM PUBLIC ${torch_include})
 # No symbol of libtorch.so is used, but it is what loads the CUDA kernels.
-target_link_libraries(ocelli_torch PUBLIC ocelli_train_job ocelli_eval ${torch_cpu} ${torch_c10}
+target_link_libraries(ocelli_torch PUBLIC ocelli_train_cpu ocelli_eval ${torch_cpu} ${torch_c10}
   -Wl,--push-state,--no-as-needed ${torch_all} -Wl,--pop-state)
 # The time is spent inside Torch, and its headers take twice as long to compile when optimised.
 target_compile_options(ocelli_torch PRIVATE -O0)
-set_source_files_properties(worker/cpu_kernels.cc PROPERTIES COMPILE_OPTIONS "-O2;-fopenmp")
-target_link_libraries(ocelli_torch PRIVATE -fopenmp)
 
 add_executable(ocelli-train worker/worker_main.cc)
 target_link_libraries(ocelli-train PRIVATE ocelli_torch)

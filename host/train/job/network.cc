@@ -43,6 +43,12 @@ void Network::drop_unused() {
   layers = std::move(kept);
 }
 
+std::pair<float, float> bounds_of(Activation activation) {
+  if (activation == Activation::kNone) return {-INFINITY, INFINITY};
+  if (activation == Activation::kReluN1To1) return {-1, 1};
+  return {0, activation == Activation::kRelu6 ? 6 : INFINITY};
+}
+
 ParameterLayout::ParameterLayout(const Network& network) {
   for (const Layer& layer : network.layers) {
     first_weight.push_back(weights);

@@ -13,6 +13,12 @@ namespace ocelli::train {
 // Every network sees RGB as (pixel - kMidGrey) / kMidGrey, so its int8 input is the pixel less 128.
 constexpr float kMidGrey = 128;
 
+// Of the batch norms that training puts after each convolution.
+constexpr float kNormEpsilon = 1e-3F, kNormMomentum = 0.05F;
+
+// The least and the greatest result.
+std::pair<float, float> bounds_of(Activation activation);
+
 enum class LayerKind : uint8_t {
   kInput,
   kConv,
@@ -61,6 +67,10 @@ struct ParameterLayout {
 
   int64_t gain(int layer) const { return weights + first_channel[layer]; }
   int64_t shift(int layer) const { return gain(layer) + channels; }
+  int64_t weight_count(int layer) const {
+    return (layer + 1 < std::ssize(first_weight) ? first_weight[layer + 1] : weights) -
+           first_weight[layer];
+  }
   int64_t size() const { return weights + 2 * channels; }
 
   std::vector<int64_t> first_weight, first_channel;

@@ -3,13 +3,15 @@
 #include <ATen/ops/batch_norm.h>
 #include <ATen/ops/cat.h>
 #include <ATen/ops/constant_pad_nd.h>
+#include <ATen/ops/conv2d.h>
 #include <ATen/ops/fake_quantize_per_tensor_affine.h>
+#include <ATen/ops/hardtanh.h>
 #include <ATen/ops/max_pool2d.h>
 #include <ATen/ops/upsample_nearest2d.h>
 
 #include <algorithm>
 
-#include "host/train/worker/operators.h"
+#include "host/train/worker/cpu_pass.h"
 
 namespace ocelli::train {
 namespace {
@@ -20,6 +22,14 @@ at::Tensor rounded(const at::Tensor& filter) {
   const at::Tensor scale = plain.abs().amax({1, 2, 3}, true).clamp_min(1e-12) / 127;
   return filter + ((plain / scale).round() * scale - plain);
 }
+
+at::Tensor activate(const at::Tensor& x, Activation activation) {
+  if (activation == Activation::kNone) return x;
+  const auto [low, high] = bounds_of(activation);
+  return activation == Activation::kRelu ? x.relu() : at::hardtanh(x, low, high);
+}
+
+bool allows_bfloat16(Mode mode) { return mode == Mode::kTraining || mode == Mode::kFrozen; }
 
 at::Tensor per_filter(const at::Tensor& values) { return values.view({-1, 1, 1, 1}); }
 
@@ -84,7 +94,9 @@ at::Tensor Module::apply(int index, const std::vector<at::Tensor>& values, const
   switch (layer.kind) {
     case LayerKind::kConv:
     case LayerKind::kDepthwise:
-      return convolve(x, filter, bias, layer.stride, padding, layer.kind == LayerKind::kDepthwise);
+      return at::conv2d(x, filter, bias, {layer.stride, layer.stride},
+                        at::IntArrayRef({padding, padding}), {1, 1},
+                        layer.kind == LayerKind::kDepthwise ? depth : 1);
     case LayerKind::kAdd:
       return x + values[layer.inputs[1]];
     case LayerKind::kConcat:
@@ -107,8 +119,8 @@ at::Tensor Module::apply(int index, const std::vector<at::Tensor>& values, const
 }
 
 void Module::run(std::vector<at::Tensor>& values, int begin, int end, Mode mode) {
-  const bool half = parameters.is_cuda() && (mode == Mode::kTraining || mode == Mode::kFrozen);
-  const at::ScalarType type = half ? at::kBFloat16 : at::kFloat;
+  const at::ScalarType type =
+      parameters.is_cuda() && allows_bfloat16(mode) ? at::kBFloat16 : at::kFloat;
   const auto parts =
       parameters.split_with_sizes({layout_.weights, layout_.channels, layout_.channels});
   const auto [all_multipliers, all_biases] = folded();
@@ -126,27 +138,31 @@ void Module::run(std::vector<at::Tensor>& values, int begin, int end, Mode mode)
     at::Tensor x;
     if (!layer.has_weights()) {
       x = apply(i, values, {}, {});
-    } else if (mode != Mode::kTraining) {
+    } else if (mode != Mode::kTraining || i < first_trained) {
       const at::Tensor filter = weights[slot] * per_filter(multipliers[slot]);
       x = apply(i, values, mode == Mode::kQuantised ? rounded(filter) : filter, biases[slot]);
     } else if (shape_.is_output(i)) {
       // A prediction has no norm: its gain stays 1, and its shift is its bias.
       x = apply(i, values, weights[slot], shifts[slot].to(type));
     } else {
-      values[i] = normalise(apply(i, values, weights[slot], {}), gains[slot], shifts[slot],
-                            means[slot], variances[slot], layer.activation);
-      continue;
+      x = at::batch_norm(apply(i, values, weights[slot], {}), gains[slot], shifts[slot],
+                         means[slot], variances[slot], true, kNormMomentum, kNormEpsilon, true);
     }
     x = activate(x, layer.activation);
     if (mode == Mode::kQuantised) {
       const Quantisation& q = activations[i];
       x = at::fake_quantize_per_tensor_affine(x, double{q.scale}, int64_t{q.zero_point}, -128, 127);
     }
-    values[i] = x;
+    values[i] = i < first_trained ? x.detach() : x;
   }
 }
 
 std::vector<at::Tensor> Module::forward(const at::Tensor& images, Mode mode) {
+  const cpu::Kernels* kernels = cpu::Pass::kernels_for(shape_, static_cast<int>(images.size(0)));
+  if (kernels && parameters.is_cpu() && allows_bfloat16(mode)) {
+    return run_cpu_pass(*kernels, shape_, parameters, statistics, images,
+                        {.by_batch = mode == Mode::kTraining, .first_trained = first_trained});
+  }
   std::vector<at::Tensor> values(shape_.layers.size()), outputs;
   values[0] = images;
   run(values, 1, static_cast<int>(values.size()), mode);

@@ -13,8 +13,8 @@
 namespace ocelli::train {
 
 enum class Mode {
-  kTraining,   // normalises by the batch and updates the statistics; bfloat16 on a GPU
-  kFrozen,     // normalises by the statistics; bfloat16 on a GPU
+  kTraining,   // normalises by the batch and updates the statistics; in bfloat16
+  kFrozen,     // normalises by the statistics; in bfloat16
   kExact,      // as kFrozen, in float32
   kQuantised,  // as kExact, with weights and activations rounded as in the int8 model
 };
@@ -32,11 +32,12 @@ class Module {
   // its fresh layers get plain norms instead.
   void fit_norms(const at::Tensor& images, bool untrained);
 
-  // NCHW maps, in the order of the network's outputs.
+  // NCHW maps, in the order of the network's outputs. On a CPU, it is several times faster if the
+  // number of images is a multiple of 4, and fastest at a multiple of 16.
   std::vector<at::Tensor> forward(const at::Tensor& images, Mode mode);
 
   // Computes layers `begin` to `end - 1` into `values`, which has a place for each layer and holds
-  // their inputs. The image is value 0.
+  // their inputs. The image is value 0. It uses only Torch's own operators.
   void run(std::vector<at::Tensor>& values, int begin, int end, Mode mode);
 
   // With the present weights and the norms folded in.
@@ -48,6 +49,7 @@ class Module {
   at::Tensor parameters;                  // as ParameterLayout orders them; a leaf with a gradient
   at::Tensor statistics;                  // each channel's mean, then each channel's variance
   std::vector<Quantisation> activations;  // for kQuantised, one for each layer
+  int first_trained = 0;  // layers before this one get no gradient, and keep their statistics
 
  private:
   // What each channel's sum is multiplied by, and what is then added, when the norms are folded.

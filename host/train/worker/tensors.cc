@@ -4,7 +4,9 @@
 #include <ATen/Parallel.h>
 #include <ATen/ops/from_blob.h>
 #include <malloc.h>
+#include <sys/mman.h>
 
+#include <cstdlib>
 #include <limits>
 
 namespace ocelli::train {
@@ -13,6 +15,12 @@ at::Device open_device() {
   // Otherwise glibc returns every large tensor to the kernel, and each step faults it in again.
   mallopt(M_MMAP_MAX, 0);
   mallopt(M_TRIM_THRESHOLD, std::numeric_limits<int>::max());
+  // The heap then never shrinks, so a stretch of it that is marked for huge pages stays so.
+  constexpr size_t kStretch = size_t{1} << 30, kPage = 1 << 16;
+  if (void* stretch = std::aligned_alloc(kPage, kStretch)) {
+    madvise(stretch, kStretch, MADV_HUGEPAGE);
+    std::free(stretch);
+  }
   if (!at::hasCUDA()) return at::kCPU;
   at::set_num_threads(1);  // the cores are for augmentation
   return {at::kCUDA, 0};

@@ -1,6 +1,7 @@
 // The Torch side against the int8 reference, and the training loop. One file, since Torch's headers
 // are slow to compile.
 #include <ATen/Parallel.h>
+#include <ATen/ops/cat.h>
 
 #include <algorithm>
 #include <cmath>
@@ -10,8 +11,8 @@
 #include "host/model/reference_interpreter.h"
 #include "host/testing/testing.h"
 #include "host/train/heads.h"
+#include "host/train/worker/cpu_pass.h"
 #include "host/train/worker/loss.h"
-#include "host/train/worker/operators.h"
 #include "host/train/worker/trainer.h"
 #include "host/train/worker/validate.h"
 
@@ -90,6 +91,18 @@ float greatest_difference(const at::Tensor& a, const at::Tensor& b) {
   return (a - b).abs().max().item<float>();
 }
 
+float relative_error(const at::Tensor& found, const at::Tensor& wanted) {
+  return ((found - wanted).norm() / (wanted.norm() + 1e-20)).item<float>();
+}
+
+std::vector<at::Tensor> by_torch(Module& module, const at::Tensor& images, Mode mode) {
+  std::vector<at::Tensor> values(module.shape().layers.size()), outputs;
+  values[0] = images;
+  module.run(values, 1, static_cast<int>(values.size()), mode);
+  for (const int output : module.shape().outputs) outputs.push_back(values[output]);
+  return outputs;
+}
+
 TEST(Module, QuantisedIsWhatTheInt8GraphComputes) {
   for (const HeadKind head : {HeadKind::kAnchorFree, HeadKind::kYoloV2}) {
     const Squares squares(head);
@@ -133,32 +146,70 @@ TEST(Module, NormsAndFoldingKeepTheFunction) {
   Module again(module.network(), at::kCPU);
   again.fit_norms(images, false);
   EXPECT_GT(before.std().item<float>(), 0.01);
-  EXPECT_LT(greatest_difference(again.forward(images, Mode::kTraining)[0], before), 1e-3);
+  EXPECT_LT(greatest_difference(by_torch(again, images, Mode::kTraining)[0], before), 1e-3);
 }
 
-TEST(Operators, TheCpuKernelsGiveTorchsValuesAndGradients) {
-  // Torch itself takes over when the channels are not a multiple of 8, and no channel affects
-  // another.
-  for (const auto& [kernel, stride] : {std::pair{3, 1}, {5, 2}, {7, 1}, {7, 2}}) {
-    std::vector<at::Tensor> results[2];
-    for (const int channels : {16, 15}) {
-      std::mt19937 random(3);
-      const auto noise = [&](std::vector<int64_t> shape) {
-        std::vector<float> values(16 * shape[1] * shape[2] * shape[3]);
-        for (float& value : values) value = std::normal_distribution<float>(0.5, 2)(random);
-        return upload(values, shape, at::kCPU).slice(0, 0, channels).clone().requires_grad_();
+// A few layers of any kind, with channels and sides that fit no vector.
+Network random_network(std::mt19937& random, bool kinks) {
+  Network network{.width = 4 * static_cast<int>(3 + random() % 5), .height = 20};
+  NetworkBuilder b(network, random());
+  const auto any = [&](std::initializer_list<int> list) {
+    return list.begin()[random() % list.size()];
+  };
+  const int first = b.conv(0, any({5, 8, 19}), kRelu6, any({1, 3}), any({1, 2}));
+  const int wide = b.depthwise(first, any({3, 5, 7, 9}), any({1, 2}));
+  const bool halves = network.layers[wide].stride == 2;
+  if (halves) network.layers[wide].padding -= any({0, 1});
+  const int branches[] = {
+      b.add(first, halves ? b.upsample(wide) : wide, kRelu),
+      b.concat(wide, halves ? b.space_to_depth(first) : first),
+      b.conv(b.max_pool(wide, 3, 1), 7, kNone, 3),
+  };
+  for (Layer& layer : network.layers) layer.activation = kinks ? layer.activation : kNone;
+  network.outputs = {b.prediction(branches[random() % (kinks ? 3 : 2)], {0, 1, -1}),
+                     b.prediction(wide, {0.5F})};
+  network.drop_unused();
+  return network;
+}
+
+TEST(CpuPass, GivesTorchsValuesStatisticsAndGradients) {
+  std::mt19937 random(3);
+  const auto noise = [&](at::IntArrayRef shape) {
+    std::vector<float> values(c10::multiply_integers(shape));
+    for (float& value : values) value = std::normal_distribution<float>()(random);
+    return upload(values, shape, at::kCPU);
+  };
+  for (int trial = 0; trial < 60; ++trial) {
+    SCOPED_TRACE(trial);
+    at::set_num_threads(trial % 10 == 0 ? 3 : 1);
+    const std::vector<const cpu::Kernels*> all = cpu::supported_kernels();
+    const cpu::Kernels& kernels = *all[trial % all.size()];
+    // Rounding moves a few values across an activation's kink, or to the top of a pool's window.
+    const bool kinks = trial % 2 == 0;
+    const Network network = random_network(random, kinks);
+    const at::Tensor images = noise({16 << random() % 2, 3, network.height, network.width});
+    const cpu::Pass::Options options{.by_batch = random() % 4 > 0,
+                                     .first_trained = trial % 7 / 4 * 2};
+    Module ours(network, at::kCPU), torchs(network, at::kCPU);
+    torchs.first_trained = options.first_trained;
+    const auto found =
+        run_cpu_pass(kernels, network, ours.parameters, ours.statistics, images, options);
+    const auto wanted = by_torch(torchs, images, options.by_batch ? Mode::kTraining : Mode::kExact);
+    for (const auto& y : {found, wanted}) (y[0].square().sum() + y[1].square().sum()).backward();
+
+    for (const int i : {0, 1}) EXPECT_LT(relative_error(found[i], wanted[i]), 0.01);
+    EXPECT_LT(greatest_difference(ours.statistics, torchs.statistics), 0.01);
+    const ParameterLayout layout(network);
+    for (int i = 1; i < std::ssize(network.layers); ++i) {
+      const auto of_layer = [&](const Module& module) {
+        const at::Tensor& gradient = module.parameters.grad();
+        const int64_t channels = std::ssize(network.layers[i].bias);
+        return at::cat({gradient.narrow(0, layout.first_weight[i], layout.weight_count(i)),
+                        gradient.narrow(0, layout.gain(i), network.is_output(i) ? 0 : channels),
+                        gradient.narrow(0, layout.shift(i), channels)});
       };
-      const at::Tensor x = noise({16, 3, 10, 12}), filter = noise({16, 1, kernel, kernel});
-      const at::Tensor gain = noise({16, 1, 1, 1}), shift = noise({16, 1, 1, 1});
-      const at::Tensor mean = gain.detach().flatten() * 0, variance = mean + 1;
-      const at::Tensor sums = convolve(x.transpose(0, 1), filter, {}, stride, kernel / 2, true);
-      const at::Tensor y = normalise(sums, gain.flatten(), shift.flatten(), mean, variance, kRelu6);
-      y.sin().sum().backward();
-      results[16 - channels] = {y.transpose(0, 1), mean,        variance,    x.grad(),
-                                filter.grad(),     gain.grad(), shift.grad()};
-    }
-    for (size_t i = 0; i < results[0].size(); ++i) {
-      EXPECT_LT(greatest_difference(results[0][i].slice(0, 0, 15), results[1][i]), 1e-3) << i;
+      EXPECT_LT(relative_error(of_layer(ours), of_layer(torchs)), kinks ? 0.15 : 0.015)
+          << "layer " << i;
     }
   }
 }
