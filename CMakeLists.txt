@@ -42,6 +42,8 @@ if(OCELLI_TESTS)
   find_package(GTest REQUIRED)
 endif()
 
+include(cmake/tidy.cmake)
+
 add_subdirectory(core)
 file(GLOB folders CONFIGURE_DEPENDS host/*/CMakeLists.txt boards/CMakeLists.txt)
 foreach(folder IN LISTS folders)
@@ -54,4 +56,5 @@ endif()
 add_subdirectory(packaging)
 
 include(cmake/fuzz.cmake)
-include(cmake/tidy.cmake)
+ocelli_tidy_folder(${PROJECT_SOURCE_DIR})
+ocelli_tidy_target(clang_tidy)

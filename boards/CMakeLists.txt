@@ -20,3 +20,10 @@ ocelli_firmware(selftest qemu/selftest_main.cc)
 ocelli_firmware(fuse qemu/fuse_main.cc cortex-m4 cortex-m55)
 
 ocelli_firmware_done()
+
+# What the ports share needs no SDK, so it is built, linted and tested here.
+if(OCELLI_TESTS)
+  add_library(ocelli_ports STATIC ports/shared/app.c ports/shared/udp.c)
+  target_link_libraries(ocelli_ports PUBLIC ocelli_core)
+  ocelli_tests(ports ${CMAKE_CURRENT_SOURCE_DIR}/ports ocelli_ports ocelli_export)
+endif()

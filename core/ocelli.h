@@ -71,6 +71,11 @@ typedef struct {
   size_t fast_bytes;
 } ocelli_memory;
 
+/* Runs one inference on a fixed input, and fails unless the outputs are those that `ocelli export`
+ * got. `bytes` is as for ocelli_plan_load. `between_steps` may be NULL, or feed a watchdog. */
+ocelli_error ocelli_self_test(const void* bytes, size_t size, const ocelli_memory* memory,
+                              void (*between_steps)(void));
+
 /* ---- Inference on raw tensors ---- */
 
 typedef struct {

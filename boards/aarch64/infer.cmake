@@ -22,14 +22,7 @@ foreach(source IN LISTS sources ITEMS ${CMAKE_CURRENT_LIST_DIR}/infer_main.cc)
   list(APPEND objects ${object})
 
   if(name MATCHES "/(neon|infer_main)\\.cc$")
-    set(stamp ${PROJECT_BINARY_DIR}/tidy/aarch64/${name})
-    add_custom_command(OUTPUT ${stamp}
-      COMMAND clang-tidy-16 --quiet ${source} -- --target=aarch64-linux-gnu ${flags}
-      COMMAND ${CMAKE_COMMAND} -E touch ${stamp}
-      DEPENDS ${object} ${PROJECT_SOURCE_DIR}/.clang-tidy
-      COMMENT "clang-tidy ${name} for aarch64"
-      VERBATIM)
-    set_property(DIRECTORY APPEND PROPERTY tidy_stamps ${stamp})
+    ocelli_tidy_step(tidy/aarch64/${name} ${source} ${object} -- --target=aarch64-linux-gnu ${flags})
   endif()
 endforeach()
 

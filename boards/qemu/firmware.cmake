@@ -20,9 +20,10 @@ set(cpu_cortex-m4 -mcpu=cortex-m4 -mfpu=fpv4-sp-d16)
 set(cpu_cortex-m7 -mcpu=cortex-m7 -mfpu=fpv5-sp-d16)
 set(cpu_cortex-m55 -mcpu=cortex-m55)
 set(cpu_portable ${cpu_cortex-m4} -DOCELLI_PORTABLE)
-set(ram_cortex-m4 SMALL_RAM=0x20000000 LARGE_RAM=0x21000000)
-set(ram_cortex-m7 SMALL_RAM=0x20000000 LARGE_RAM=0x60000000)
-set(ram_cortex-m55 SMALL_RAM=0x21000000 LARGE_RAM=0x60000000)
+include(${CMAKE_CURRENT_LIST_DIR}/memory.cmake)
+set(ram_cortex-m4 ${memory_mps2-an386})
+set(ram_cortex-m7 ${memory_mps2-an500})
+set(ram_cortex-m55 ${memory_mps3-an547})
 set(ram_portable ${ram_cortex-m4})
 
 set(arm_abi -mthumb -mfloat-abi=hard)
@@ -57,14 +58,8 @@ function(ocelli_cross_compile target source)
 
   file(STRINGS ${source} conditional REGEX "^#if.*__ARM_FEATURE")
   if(target STREQUAL "cortex-m55" AND (conditional OR name MATCHES "^boards/"))
-    set(stamp ${PROJECT_BINARY_DIR}/tidy/arm/${name})
-    add_custom_command(OUTPUT ${stamp}
-      COMMAND clang-tidy-16 --quiet ${source} -- ${clang_flags} ${cpu_${target}} ${arm_flags}
-      COMMAND ${CMAKE_COMMAND} -E touch ${stamp}
-      DEPENDS ${object} ${PROJECT_SOURCE_DIR}/.clang-tidy
-      COMMENT "clang-tidy ${name} for ${target}"
-      VERBATIM)
-    set_property(DIRECTORY APPEND PROPERTY tidy_stamps ${stamp})
+    ocelli_tidy_step(tidy/arm/${name} ${source} ${object}
+      -- ${clang_flags} ${cpu_${target}} ${arm_flags})
   endif()
 endfunction()
 
@@ -95,9 +90,8 @@ function(ocelli_firmware name source)
     set(objects ${machine_${target}})
     ocelli_cross_compile(${target} ${source})
     set(elf ${firmware_folder}/${target}/${name}.elf)
-    list(TRANSFORM ram_${target} PREPEND -Wl,--defsym= OUTPUT_VARIABLE addresses)
     add_custom_command(OUTPUT ${elf}
-      COMMAND ${ARM_GCC} ${cpu_${target}} ${arm_abi} -nostartfiles ${addresses} -T ${script}
+      COMMAND ${ARM_GCC} ${cpu_${target}} ${arm_abi} -nostartfiles ${ram_${target}} -T ${script}
               -Wl,--gc-sections,-z,noexecstack ${objects} ${target}/libocelli.a -o ${elf}
       DEPENDS ${objects} ${target}/libocelli.a ${script}
       COMMENT "Linking ${name}.elf for ${target}"
@@ -110,7 +104,6 @@ function(ocelli_firmware_done)
   get_property(images DIRECTORY PROPERTY images)
   add_custom_target(firmware ALL DEPENDS ${images})
   add_dependencies(firmware ocelli_cycles)
-  get_property(stamps DIRECTORY PROPERTY tidy_stamps)
-  add_custom_target(clang_tidy_firmware DEPENDS ${stamps})
+  ocelli_tidy_target(clang_tidy_firmware)
   add_dependencies(clang_tidy_firmware firmware)
 endfunction()

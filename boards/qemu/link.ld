@@ -14,8 +14,9 @@ SECTIONS {
   .init_array : { KEEP(*(.init_array .init_array.*)) } :code
   ASSERT(SIZEOF(.init_array) == 0, "firmware must have no static constructors")
 
-  /* The stack comes first, so that it cannot overflow into data. */
-  .data SMALL_RAM + 64K : { *(.data .data.*) } :data
+  /* The stack comes first, so that it cannot overflow into data. An exported plan is here too,
+     since the Cortex-M55's machine has only 512 KiB for code. */
+  .data SMALL_RAM + 64K : { *(.data .data.*) *(.plan) } :data
   .bss : { *(.bss .bss.* COMMON) } :data
   ocelli_stack_bottom = SMALL_RAM;
   ocelli_stack_top = SMALL_RAM + 64K;

@@ -90,12 +90,15 @@ Span<uint8_t> free_memory() {
   return {start, address(ocelli_memory_end) - address(start)};
 }
 
-// A leaf that needs no frame, so its stack pointer is its caller's.
+// In one statement of assembly: a compiler might save registers in the middle of a loop's set-up,
+// below the stack pointer that it had read, and they would be painted over.
 [[gnu::noinline]] void paint_stack() {
-  uint32_t* top = nullptr;
-  __asm volatile("mov %0, sp" : "=r"(top));
-  painted_top = top;
-  for (volatile uint32_t* word = ocelli_stack_bottom; word < top; ++word) *word = kPaint;
+  uint32_t* word = ocelli_stack_bottom;
+  __asm volatile("1: str %1, [%0], #4\n cmp sp, %0\n bhi 1b"
+                 : "+r"(word)
+                 : "r"(kPaint)
+                 : "cc", "memory");
+  painted_top = word;
 }
 
 size_t stack_used() {

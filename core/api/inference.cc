@@ -1,5 +1,6 @@
 // The part of ocelli.h for plans and raw tensors.
 #include "core/api/handles.h"
+#include "core/nn/selftest.h"
 
 using namespace ocelli;
 using namespace ocelli::api;
@@ -46,6 +47,16 @@ ocelli_tensor ocelli_plan_input(const ocelli_plan* plan, int32_t index) {
 ocelli_tensor ocelli_plan_output(const ocelli_plan* plan, int32_t index) {
   const nn::Plan& loaded = inside<nn::Plan>(plan);
   return is_index(index, loaded.output_count()) ? to_tensor(loaded.output(index)) : ocelli_tensor{};
+}
+
+ocelli_error ocelli_self_test(const void* bytes, size_t size, const ocelli_memory* memory,
+                              void (*between_steps)()) {
+  ocelli_plan plan;
+  if (const ocelli_error error = ocelli_plan_load(&plan, bytes, size)) return error;
+  nn::Executor executor;
+  if (const ocelli_error error = to_error(init_executor(executor, &plan, memory))) return error;
+  return to_error(nn::check_self_test({static_cast<const uint8_t*>(bytes), size},
+                                      inside<nn::Plan>(&plan), executor, between_steps));
 }
 
 ocelli_error ocelli_engine_init(ocelli_engine* engine, const ocelli_plan* plan,

@@ -7,7 +7,11 @@
 
 namespace ocelli::nn {
 
-constexpr int64_t divide_up(int64_t value, int64_t by) { return (value + by - 1) / by; }
+// In the operands' own type, since 64 bits are slow on a microcontroller.
+template <typename Value, typename Unit>
+constexpr auto divide_up(Value value, Unit by) {
+  return (value + by - 1) / by;
+}
 constexpr int64_t round_up(int64_t value, int64_t to) { return divide_up(value, to) * to; }
 
 // Unaligned access.

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <initializer_list>
 
+#include "core/nn/kernel_list.h"
 #include "core/nn/layers/layers.h"
 
 namespace ocelli::nn {
@@ -137,7 +138,10 @@ Status Plan::check() const {
       return kMalformed;
     }
   }
-  return {};
+  if (kLinkedKernels.has_all(kernels_used(header))) return {};
+  return Status::error(
+      "the plan needs a kernel that this firmware was built without; export the model with "
+      "--all-kernels and flash again");
 }
 
 }  // namespace ocelli::nn

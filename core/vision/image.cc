@@ -1,5 +1,7 @@
 #include "core/vision/image.h"
 
+#include "core/base/linked.h"
+
 namespace ocelli {
 
 Status validate(const ImageView& image) {
@@ -10,6 +12,9 @@ Status validate(const ImageView& image) {
     return Status::error("the image is more than 32000 pixels wide or high");
   }
   if (image.format > PixelFormat::kGrey) return Status::error("the pixel format is unknown");
+  if ((OCELLI_LINKED_PIXEL_FORMATS >> static_cast<int>(image.format) & 1) == 0) {
+    return Status::error("this firmware was built without that pixel format; export with --pixels");
+  }
   if (image.rotation > Rotation::k270)
     return Status::error("the rotation must be 0, 90, 180 or 270 degrees");
   if (image.row_stride() < image.width * pixel_bytes(image.format)) {

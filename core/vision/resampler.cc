@@ -4,6 +4,7 @@
 
 #include <cstring>
 
+#include "core/base/linked.h"
 #include "core/vision/strips.h"
 
 namespace ocelli {
@@ -213,6 +214,13 @@ void resample(const ImageView& image, const Job& job) {
   }
 }
 
+using Resample = void (*)(const ImageView&, const Job&);
+
+// validate() refuses the formats that this build leaves out.
+constexpr Resample if_linked(int format, Resample code) {
+  return (OCELLI_LINKED_PIXEL_FORMATS >> format & 1) != 0 ? code : nullptr;
+}
+
 }  // namespace
 
 Resampler::Resampler(const ImageView& image, const Box& window, int width, int height, int channels,
@@ -232,14 +240,14 @@ void Resampler::row(int y, uint8_t* destination) const {
   using namespace strips;
   constexpr int kMax565 = Rgb565Sums<false>::kMaxBox;
   // In the order of PixelFormat.
-  static constexpr void (*kResample[])(const ImageView&, const Job&) = {
-      resample<Bytes<3>, LaneSums<Bytes<3>>>,
-      resample<Bytes<3, true>, LaneSums<Bytes<3, true>>>,
-      resample<Rgb565<false>, Rgb565Sums<false>, kMax565>,
-      resample<Rgb565<true>, Rgb565Sums<true>, kMax565>,
-      resample<Yuv422<true>, YuvSums<true>>,
-      resample<Yuv422<false>, YuvSums<false>>,
-      resample<Bytes<1>, LaneSums<Bytes<1>>>};
+  static constexpr Resample kResample[] = {
+      if_linked(0, resample<Bytes<3>, LaneSums<Bytes<3>>>),
+      if_linked(1, resample<Bytes<3, true>, LaneSums<Bytes<3, true>>>),
+      if_linked(2, resample<Rgb565<false>, Rgb565Sums<false>, kMax565>),
+      if_linked(3, resample<Rgb565<true>, Rgb565Sums<true>, kMax565>),
+      if_linked(4, resample<Yuv422<true>, YuvSums<true>>),
+      if_linked(5, resample<Yuv422<false>, YuvSums<false>>),
+      if_linked(6, resample<Bytes<1>, LaneSums<Bytes<1>>>)};
 
   const int index = y_.reversed ? y_.count - 1 - y : y;
   const int visible = index >= y_.begin && index < y_.end ? x_.end - x_.begin : 0;

@@ -7,6 +7,7 @@
 #include "core/nn/kernels/kernel_set.h"
 #include "host/detect/attach.h"
 #include "host/io/error.h"
+#include "host/model/boards.h"
 #include "host/model/tflite.h"
 
 namespace ocelli::cli {
@@ -77,6 +78,13 @@ CompileOptions EngineOptions::plan_options(const Graph& graph) const {
   CompileOptions options = compile_options();
   if (has_description(graph)) options.attachment = to_attachment(read_description(graph));
   return options;
+}
+
+std::string board_list() {
+  std::string lines;
+  for (const BoardSpec& board : all_boards())
+    lines += fmt::format("\n  {:<16}{}", board.name, board.title);
+  return lines;
 }
 
 std::string with_commas(int64_t number) {

@@ -30,6 +30,9 @@ struct EngineOptions {
   CompileOptions plan_options(const Graph& graph) const;
 };
 
+// For --help: a line for each board.
+std::string board_list();
+
 // Such as "12,345,678".
 std::string with_commas(int64_t number);
 

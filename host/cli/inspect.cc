@@ -24,19 +24,6 @@ struct Findings {
   std::string refusal{};  // empty if it fits
 };
 
-std::string boards_that_fit(const Graph& graph, const CompileOptions& options) {
-  std::string names;
-  for (const BoardSpec& board : all_boards()) {
-    try {
-      fit_board(graph, board, {.stream_input = options.stream_input});
-      names += fmt::format("{}{}", names.empty() ? ". As it is, it fits " : ", ", board.name);
-    } catch (const Error&) {
-      continue;
-    }
-  }
-  return names;
-}
-
 // A model that does not fit is still described, by the plan it would have without the board.
 Findings examine(const Options& options) {
   Findings found{.graph = load_model(options.model), .target = options.on};
@@ -48,7 +35,7 @@ Findings examine(const Options& options) {
       found.fit = fit_board(found.graph, *found.board, wishes);
       return found;
     } catch (const Error& error) {
-      found.refusal = error.what() + boards_that_fit(found.graph, wishes);
+      found.refusal = error.what() + what_would_fit(found.graph, *found.board, wishes);
     }
   }
   found.fit.model = compile(found.graph, wishes);
@@ -132,10 +119,9 @@ Command::Action define(CLI::App& app) {
   auto options = std::make_shared<Options>();
   options->on = "cortex-m4";
   options->declare(app);
-  std::string boards = "Check that it fits this board, whose core replaces --on:";
-  for (const BoardSpec& board : all_boards())
-    boards += fmt::format("\n  {:<16}{}", board.name, board.title);
-  app.add_option("--board", options->board, boards)->type_name("NAME");
+  app.add_option("--board", options->board,
+                 "Check that it fits this board, whose core replaces --on:" + board_list())
+      ->type_name("NAME");
   app.add_flag("--json", options->json, "Print JSON");
   return [options] { return execute(*options); };
 }

@@ -18,4 +18,8 @@ struct BoardFit {
 // region unless `options` has one. The Error names the layer at fault and what would fit.
 BoardFit fit_board(const Graph& graph, const BoardSpec& board, CompileOptions options = {});
 
+// Sentences to follow that Error: the boards that take the model, and how to get one for `board`.
+std::string what_would_fit(const Graph& graph, const BoardSpec& board,
+                           const CompileOptions& options);
+
 }  // namespace ocelli

@@ -1,5 +1,7 @@
 #include "host/compiler/lower_copy.h"
 
+#include "core/nn/layers/copy.h"
+
 namespace ocelli::compiler {
 namespace {
 
@@ -16,26 +18,18 @@ std::vector<Loop> loops_of(const nn::reference::CopyParameters& copy) {
   return loops;
 }
 
-bool stays_in_row(std::span<const Loop> loops, int32_t Loop::*step, int64_t start, int64_t row) {
-  int64_t low = start, high = start;
-  for (const Loop& loop : loops) {
-    (loop.*step < 0 ? low : high) += int64_t{loop.count - 1} * loop.*step;
-  }
-  return low >= 0 && high < row;
-}
-
 }  // namespace
 
 bool passes_rows(const nn::reference::CopyParameters& copy, const Access& from, const Access& to) {
   const std::vector<Loop> loops = loops_of(copy);
   if (loops.empty()) return false;
   const Loop& rows = loops.front();
-  const auto inner = std::span(loops).subspan(1);
+  const auto inner = Span<const Loop>(loops).subspan(1);
   const int64_t from_row = from.row_elements();
   return rows.count == to.height && rows.to_step == to.row_elements() && rows.from_step >= 0 &&
          rows.from_step % from_row == 0 &&
-         stays_in_row(inner, &Loop::from_step, copy.from.offset % from_row, from_row) &&
-         stays_in_row(inner, &Loop::to_step, copy.to.offset, to.row_elements());
+         nn::stays_in_row(inner, &Loop::from_step, copy.from.offset % from_row, 1, from_row) &&
+         nn::stays_in_row(inner, &Loop::to_step, copy.to.offset, 1, to.row_elements());
 }
 
 Node copy_node(const nn::reference::CopyParameters& copy, const Access& from, const Access& to,

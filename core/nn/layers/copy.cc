@@ -1,4 +1,6 @@
 // Layers that only move bytes.
+#include "core/nn/layers/copy.h"
+
 #include "core/nn/bytes.h"
 #include "core/nn/layers/layers.h"
 
@@ -6,18 +8,6 @@ namespace ocelli::nn {
 namespace {
 
 using Loop = CopyParameters::Loop;
-
-// Whether every run that the loops reach from `start`, by one of their steps, lies in the row.
-bool stays_in_row(const CopyParameters& p, int64_t start, int32_t Loop::*step, const View& view) {
-  const int64_t row_bytes = view.width * view.channels;
-  int64_t low = start, high = start + p.run_bytes;
-  for (const Loop& loop : Span<const Loop>(p.loops, p.loop_count)) {
-    const int64_t span = int64_t{loop.count - 1} * loop.*step;
-    (span < 0 ? low : high) += span;
-    if (low < 0 || high > row_bytes) return false;
-  }
-  return low >= 0 && high <= row_bytes;
-}
 
 void copy_loops(const Loop* loop, const Loop* end, int32_t bytes, const int8_t* from, int8_t* to) {
   if (loop == end) return copy_bytes(to, from, bytes);
@@ -38,6 +28,17 @@ bool fits(const reference::ResizeAxis& axis, int32_t input, int32_t output) {
 
 }  // namespace
 
+bool stays_in_row(Span<const Loop> loops, int32_t Loop::*step, int64_t start, int32_t run_bytes,
+                  int64_t row_bytes) {
+  int64_t low = start, high = start + run_bytes;
+  for (const Loop& loop : loops) {
+    const int64_t span = int64_t{loop.count - 1} * loop.*step;
+    (span < 0 ? low : high) += span;
+    if (low < 0 || high > row_bytes) return false;
+  }
+  return low >= 0 && high <= row_bytes;
+}
+
 bool check_copy(const Task& task) {
   const auto* p = task.parameters<CopyParameters>();
   if (p == nullptr || p->loop_count < 0 || p->loop_count > CopyParameters::kLoops ||
@@ -47,13 +48,15 @@ bool check_copy(const Task& task) {
   const View& input = *task.input.view;
   const View& output = *task.output.view;
   int64_t bytes = p->run_bytes;
-  for (const Loop& loop : Span<const Loop>(p->loops, p->loop_count)) {
+  const Span<const Loop> loops(p->loops, p->loop_count);
+  for (const Loop& loop : loops) {
     bytes *= loop.count;
     if (loop.count < 1 || bytes > output.width * output.channels) return false;
   }
   return p->first_row + int64_t{output.height - 1} * p->row_step < input.height &&
-         stays_in_row(*p, p->from, &Loop::from_step, input) &&
-         stays_in_row(*p, p->to, &Loop::to_step, output);
+         stays_in_row(loops, &Loop::from_step, p->from, p->run_bytes,
+                      input.width * input.channels) &&
+         stays_in_row(loops, &Loop::to_step, p->to, p->run_bytes, output.width * output.channels);
 }
 
 void run_copy(const Task& task) {

@@ -3,6 +3,7 @@
 #include <iterator>
 
 #include "core/nn/bytes.h"
+#include "core/nn/kernel_list.h"
 
 namespace ocelli::nn {
 namespace {
@@ -32,19 +33,24 @@ bool check_map(const Task& task) { return same_shape(*task.input.view, *task.out
 
 void run_map(const Task& task) { run_tail(task, task.input); }
 
-// In the order of LayerKind.
+constexpr auto linked(LayerKind kind, void (*run)(const Task&)) {
+  return if_linked(kernel::of(kind), run);
+}
+
+// In the order of LayerKind. Every check is linked, so that a plan is known to be sound before it
+// is asked which kernels it needs.
 constexpr Kind kKinds[] = {
     {Form::kAbsent, Form::kAny, check_input, nullptr},
-    {Form::kBytes, Form::kAny, check_conv, run_conv},
-    {Form::kBytes, Form::kAny, check_stage, run_stage},
-    {Form::kAny, Form::kPixels, check_depthwise, run_depthwise},
-    {Form::kBytes, Form::kPixels, check_pool, run_pool},
-    {Form::kBytes, Form::kBytes, check_copy, run_copy},
-    {Form::kBytes, Form::kPixels, check_resize, run_resize},
-    {Form::kBytes, Form::kPixels, check_map, run_map},
-    {Form::kBytes, Form::kPixels, check_softmax, run_softmax},
-    {Form::kFloats, Form::kBytes, check_conversion, run_quantize},
-    {Form::kBytes, Form::kFloats, check_conversion, run_dequantize},
+    {Form::kBytes, Form::kAny, check_conv, linked(LayerKind::kConv, run_conv)},
+    {Form::kBytes, Form::kAny, check_stage, linked(LayerKind::kStage, run_stage)},
+    {Form::kAny, Form::kPixels, check_depthwise, linked(LayerKind::kDepthwise, run_depthwise)},
+    {Form::kBytes, Form::kPixels, check_pool, linked(LayerKind::kPool, run_pool)},
+    {Form::kBytes, Form::kBytes, check_copy, linked(LayerKind::kCopy, run_copy)},
+    {Form::kBytes, Form::kPixels, check_resize, linked(LayerKind::kResize, run_resize)},
+    {Form::kBytes, Form::kPixels, check_map, linked(LayerKind::kMap, run_map)},
+    {Form::kBytes, Form::kPixels, check_softmax, linked(LayerKind::kSoftmax, run_softmax)},
+    {Form::kFloats, Form::kBytes, check_conversion, linked(LayerKind::kQuantize, run_quantize)},
+    {Form::kBytes, Form::kFloats, check_conversion, linked(LayerKind::kDequantize, run_dequantize)},
 };
 
 bool has_form(const View* view, Form form) {

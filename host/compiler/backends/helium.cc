@@ -38,7 +38,7 @@ Rounding rounding_for(const Filter& filter) {
   return Rounding::kByMultiplying;
 }
 
-int quads_of(const Filter& filter) { return 2 * whole(filter.channels(), kGroup); }
+int quads_of(const Filter& filter) { return 2 * divide_up(filter.channels(), kGroup); }
 
 Kernel begin_kernel(const Filter& filter) {
   const Rounding rounding = rounding_for(filter);
@@ -72,15 +72,15 @@ int8_t weight_at(const Filter& filter, int place, int tap) {
 
 // The figures from here on are instructions, as counted in the code that clang 16 makes.
 double finish_cost(int channels, int pixels, bool shifting) {
-  const int groups = whole(channels, kGroup);
+  const int groups = divide_up(channels, kGroup);
   return 22 + groups * (shifting ? 80 + 34 * pixels : 14 + 14 * pixels) +
          (channels % kGroup != 0 ? pixels : 0);
 }
 
 double matmul_cost(int channels, int chunks, int pixels, bool shifting) {
-  const int quads = 2 * whole(channels, kGroup);
+  const int quads = 2 * divide_up(channels, kGroup);
   const int pairs = pixels / 2;
-  const int turns = whole(std::max(chunks - kUnrolledChunks, 0), kLoopChunks);
+  const int turns = divide_up(std::max(chunks - kUnrolledChunks, 0), kLoopChunks);
   const int tile = 14 * chunks + (chunks > 1 ? 0 : 1) + (turns > 0 ? 3 * turns + 2 : 0);
   return 40 + finish_cost(channels, pixels, shifting) +
          (pairs > 0 ? 9 + quads * (12 + (turns > 0 ? 4 : 0) + pairs * tile) : 0) +
@@ -95,7 +95,7 @@ double depthwise_cost(const Depthwise& shape, int rows, int pixels, bool shiftin
                                         : 14 + pixels * (15 * shape.chunks + 22);
   const int bands = shape.bands * (16 + 6 * columns) + rows * (2 + 2 * columns);
   return 100 + 24 * rows + in_pieces(shape.channels, kSlice, [&](int channels) {
-           const int sweeps = whole(channels, kGroup) * kGroup / together;
+           const int sweeps = divide_up(channels, kGroup) * kGroup / together;
            return 50 + bands + sweeps * sweep + finish_cost(channels, pixels, shifting);
          });
 }
@@ -125,7 +125,7 @@ class Helium : public Backend {
   Kernel matmul(const Filter& filter, const Kernel* /*staged_for*/) const override {
     Kernel kernel = begin_kernel(filter);
     append_scales(kernel, filter);
-    const int chunks = whole(filter.taps, kChunk);
+    const int chunks = divide_up(filter.taps, kChunk);
     for (int quad = 0; quad < quads_of(filter); ++quad) {
       for (int chunk = 0; chunk < chunks; ++chunk) {
         for (int i = 0; i < kQuad * kChunk; ++i) {
@@ -137,7 +137,7 @@ class Helium : public Backend {
     const int width = filter.window().x.output;
     const int channels = filter.channels();
     const int slots = static_cast<int>(std::min<int64_t>(
-        kMostSlots, int64_t{width} * filter.window().y.output * whole(channels, kGroup)));
+        kMostSlots, int64_t{width} * filter.window().y.output * divide_up(channels, kGroup)));
     kernel.scratch_bytes = slots * kSlotBytes;
     kernel.tile = 2;
     kernel.cycles = [=, shifting = shifts(kernel)](int rows) {
@@ -169,7 +169,7 @@ class Helium : public Backend {
     // Rows are cut into runs of equal length.
     const int width = window.x.output;
     const int most =
-        whole(width, whole(width, std::max(kMostStripBytes / shape.output_bytes(), 1)));
+        divide_up(width, divide_up(width, std::max(kMostStripBytes / shape.output_bytes(), 1)));
     kernel.scratch_bytes = shape.fixed_bytes() + most * shape.output_bytes();
     const double row = in_pieces(width, most, [&](int pixels) {
       return depthwise_cost(shape, window.y.filter, pixels, shifts(kernel));

@@ -72,7 +72,43 @@ class Portable : public Backend {
   Kernel matmul(const Filter& filter, const Kernel* staged_for) const override {
     std::vector<int> channels(filter.channels());
     std::iota(channels.begin(), channels.end(), 0);
-    return portable_matmul(filter, channels, staged_for);
+    Kernel kernel{.set = nn::KernelSetId::kPortable, .name = "portable", .tile = portable::kPixels};
+    if (channels.size() % 2 != 0) channels.push_back(channels.back());
+    for (const int c : channels) {
+      append(kernel.weights,
+             portable::Channel{c, filter.bias_for(c, portable::kInputOffset), filter.rescales[c]});
+    }
+    const int depth = portable::padded(filter.taps);
+    for (size_t pair = 0; pair < channels.size(); pair += 2) {
+      for (int tap = 0; tap < depth; ++tap) {
+        for (const int c : std::span(channels).subspan(pair, 2)) {
+          kernel.weights.push_back(tap < filter.taps ? filter.weights_of(c)[tap] : 0);
+        }
+      }
+    }
+
+    const int width = filter.window().x.output;
+    const int tile_bytes = static_cast<int>(portable::tile_bytes(depth));
+    const auto all_tiles = divide_up(int64_t{width} * filter.window().y.output, portable::kPixels);
+    const int tiles = static_cast<int>(
+        std::min<int64_t>(std::clamp(kMostScratchBytes / tile_bytes, 1, kMostTiles), all_tiles));
+    kernel.scratch_bytes = tiles * tile_bytes;
+
+    // Staged rows have gaps between them, and each is finished on its own.
+    const bool staged = staged_for != nullptr;
+    const double each_run = finish_cycles(filter, 0, staged) + 22;
+    const double each_output = finish_cycles(filter, 1, staged) - finish_cycles(filter, 0, staged);
+    kernel.cycles = [=, count = static_cast<double>(channels.size())](int rows) {
+      return 150 + count * (staged ? rows - 1 : 0) * each_run +
+             in_pieces(rows * width, tiles * portable::kPixels, [&](int pixels) {
+               const double products = in_pieces(pixels, portable::kPixels, [&](int some) {
+                 const double packing = 30 + 15 * some + depth * (2.5 + 2.3 * some);
+                 return packing + count / 2 * tile_cycles(depth, some);
+               });
+               return 80 + products + count * (25 + each_run + pixels * each_output);
+             });
+    };
+    return kernel;
   }
 
   bool can_stage(const Filter& /*matmul*/, const Kernel& /*depthwise*/) const override {
@@ -97,46 +133,6 @@ class Portable : public Backend {
 const Backend& portable_backend() {
   static const Portable backend;
   return backend;
-}
-
-Kernel portable_matmul(const Filter& filter, std::vector<int> channels, const Kernel* staged_for) {
-  Kernel kernel{.set = nn::KernelSetId::kPortable, .name = "portable", .tile = portable::kPixels};
-  if (channels.size() % 2 != 0) channels.push_back(channels.back());
-  for (const int c : channels) {
-    append(kernel.weights,
-           portable::Channel{c, filter.bias_for(c, portable::kInputOffset), filter.rescales[c]});
-  }
-  const int depth = portable::padded(filter.taps);
-  for (size_t pair = 0; pair < channels.size(); pair += 2) {
-    for (int tap = 0; tap < depth; ++tap) {
-      for (const int c : std::span(channels).subspan(pair, 2)) {
-        kernel.weights.push_back(tap < filter.taps ? filter.weights_of(c)[tap] : 0);
-      }
-    }
-  }
-
-  const int width = filter.window().x.output;
-  const int tile_bytes = static_cast<int>(portable::tile_bytes(depth));
-  const auto all_tiles = divide_up(int64_t{width} * filter.window().y.output, portable::kPixels);
-  const int tiles = static_cast<int>(
-      std::min<int64_t>(std::clamp(kMostScratchBytes / tile_bytes, 1, kMostTiles), all_tiles));
-  kernel.scratch_bytes = tiles * tile_bytes;
-
-  // Staged rows have gaps between them, and each is finished on its own.
-  const bool staged = staged_for != nullptr;
-  const double each_run = finish_cycles(filter, 0, staged) + 22;
-  const double each_output = finish_cycles(filter, 1, staged) - finish_cycles(filter, 0, staged);
-  kernel.cycles = [=, count = static_cast<double>(channels.size())](int rows) {
-    return 150 + count * (staged ? rows - 1 : 0) * each_run +
-           in_pieces(rows * width, tiles * portable::kPixels, [&](int pixels) {
-             const double products = in_pieces(pixels, portable::kPixels, [&](int some) {
-               const double packing = 30 + 15 * some + depth * (2.5 + 2.3 * some);
-               return packing + count / 2 * tile_cycles(depth, some);
-             });
-             return 80 + products + count * (25 + each_run + pixels * each_output);
-           });
-  };
-  return kernel;
 }
 
 void append_channel(Bytes& bytes, const Filter& filter, int channel, int32_t bias) {

@@ -7,9 +7,6 @@ namespace ocelli::compiler {
 
 const Backend& portable_backend();
 
-// A matrix product that makes only these channels.
-Kernel portable_matmul(const Filter& filter, std::vector<int> channels, const Kernel* staged_for);
-
 // Appends one channel in the format of the portable depthwise kernel.
 void append_channel(Bytes& bytes, const Filter& filter, int channel, int32_t bias);
 

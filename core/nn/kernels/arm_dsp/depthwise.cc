@@ -2,6 +2,7 @@
 
 #if OCELLI_ARM_DSP
 
+#include "core/nn/kernel_list.h"
 #include "core/nn/kernels/arm_dsp/loops.h"
 #include "core/nn/kernels/arm_dsp/records.h"
 #include "core/nn/kernels/planes.h"
@@ -65,16 +66,13 @@ void run_tiles(const FilterJob& job, const DepthwiseForm& form, int32_t first, i
     loop.bytes_above = rows.first * form.words * 4;
     loop.bytes_below = (down.filter - rows.end) * form.words * 4;
     loop.skipped_rows = 2 * form.words - 1 - rows.count();
-    const bool whole = form.words == 2 && rows.count() == 3;
     const auto& loops =
-        ocelli_depthwise_loops[job.parameters->variant & kRectified]
-                              [(form.adjacent ? 0 : form.words - 1) + (whole ? 4 : 0)];
+        ocelli_depthwise_loops[job.parameters->variant & kRectified][form.loops(rows.count())];
     for (int32_t phase = 0; phase < form.phases; ++phase) {
       loop.input = job.input.line(down.source(y, rows.first)) + first * planes.channel_bytes;
       loop.weights = weights[phase];
       loop.output = job.output.row(y) + phase * job.output.view->pixel_bytes + first;
-      for (int32_t left = (width - phase + form.phases - 1) >> (form.phases - 1); left > 0;
-           left -= most) {
+      for (int32_t left = form.outputs_in_phase(width, phase); left > 0; left -= most) {
         loop.output_end = loop.output + count;
         loops[std::min(left, most) - 1](&loop);
         loop.input += input_step;
@@ -119,7 +117,7 @@ void depthwise(const FilterJob& job) {
     run_tiles(job, form, 0, records.counts.records, {records.fast.data(), nullptr});
   }
   // Odd channels have been given a wrong value, which this puts right.
-  if (records.odd.empty()) return;
+  if (!kLinkedKernels.has(kernel::kPortableDepthwise) || records.odd.empty()) return;
   FilterJob odd = job;
   odd.weights = records.odd;
   portable::depthwise(odd);

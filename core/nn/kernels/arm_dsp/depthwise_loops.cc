@@ -6,7 +6,8 @@
 #include "core/nn/kernels/arm_dsp/macros.h"
 
 namespace ocelli::nn::arm_dsp {
-static_assert(kDepthwiseShift == 8, "the assembly spells these out");
+static_assert(kDepthwiseShift == 8 && kernel::kDepthwiseLoops == 64,
+              "the assembly spells these out");
 }  // namespace ocelli::nn::arm_dsp
 
 // Depthwise tiles, on planes of halfwords.
@@ -170,14 +171,20 @@ asm(R"(
 
   @ Rare tiles with all their rows share the loop that takes any rows.
   .macro ocelli_depthwise_entry output, form, outputs
+    .set .Lnumber, 64 + (\output * 6 + \form) * 6 + \outputs - 1
+    .set .Lshares, \outputs < 4 || !\output
+    ocelli_find_kernel .Lnumber
+    .if !.Llinked && \form < 2 && .Lshares
+      ocelli_find_kernel .Lnumber+4*6
+    .endif
     .pushsection .rodata.ocelli_depthwise_loops
-    .if \form == 3 && \outputs == 6
+    .if !.Llinked || (\form == 3 && \outputs == 6)
       .word 0
       .popsection
-    .elseif \form == 4 && (\outputs < 4 || !\output)
+    .elseif \form == 4 && .Lshares
       .word ocelli_depthwise_\output\()_0_\outputs
       .popsection
-    .elseif \form == 5 && (\outputs < 4 || !\output)
+    .elseif \form == 5 && .Lshares
       .word ocelli_depthwise_\output\()_1_\outputs
       .popsection
     .else

@@ -65,6 +65,16 @@ constexpr uint32_t tile_bytes(int32_t pixels, int32_t depth, int32_t variant) {
 constexpr int32_t kShortBody = 0, kLongBody = 1, kHalfwordBody = 2;
 constexpr int32_t kBodySteps[] = {9, 11, 10};
 
+// These two pick a loop from the table in loops.h.
+constexpr int32_t matmul_body(bool halfwords, int32_t pixels, int32_t steps) {
+  if (halfwords) return kHalfwordBody;
+  return pixels == 1 || steps - 1 > kBodySteps[kShortBody] ? kLongBody : kShortBody;
+}
+
+constexpr int32_t matmul_output(bool fixed, bool staged, int32_t variant) {
+  return fixed ? 3 + staged : staged ? 2 : variant & kRectified;
+}
+
 // ---- Depthwise layers work on tiles of a few outputs along a row, two taps to a word.
 
 struct DepthwiseForm {
@@ -82,6 +92,14 @@ struct DepthwiseForm {
   constexpr uint32_t expanded_bytes() const { return 4 + rows * words * 4 + sizeof(Scale); }
   constexpr uint32_t stored_bytes() const {
     return expands() ? 4 + sizeof(Scale) + (rows * words + 1) / 2 * 4 : expanded_bytes();
+  }
+
+  // Its place in the table in loops.h, when so many rows of taps lie inside the input.
+  constexpr int32_t loops(int32_t rows_inside) const {
+    return (adjacent ? 0 : words - 1) + (words == 2 && rows_inside == 3 ? 4 : 0);
+  }
+  constexpr int32_t outputs_in_phase(int32_t width, int32_t phase) const {
+    return (width - phase + phases - 1) >> (phases - 1);
   }
 };
 

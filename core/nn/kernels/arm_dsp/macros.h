@@ -1,6 +1,11 @@
 // Assembler macros for both kinds of loop.
 #pragma once
 
+#include "core/nn/kernel_list.h"
+
+#define OCELLI_SPELL(...) #__VA_ARGS__
+#define OCELLI_SPELL_VALUE(...) OCELLI_SPELL(__VA_ARGS__)
+
 // Link-time optimisation may put both in one assembly file, hence the guard.
 asm(R"(
 .ifndef .Locelli_macros
@@ -14,6 +19,17 @@ asm(R"(
     .thumb_func
 \name:
     push {r4-r11, lr}
+  .endm
+
+  @ Sets .Llinked to whether this build has the kernel of that number in kernel_list.h.
+  .macro ocelli_find_kernel number
+    .set .Lbit, \number
+    .irp word, )" OCELLI_SPELL_VALUE(OCELLI_LINKED_KERNELS) R"(
+      .if .Lbit >= 0 && .Lbit < 32
+        .set .Llinked, (\word >> .Lbit) & 1
+      .endif
+      .set .Lbit, .Lbit - 32
+    .endr
   .endm
 
   @ See Scale. Outputs are 0 signed, 1 rectified, 2 rectified and less the zero point, and 3 and 4

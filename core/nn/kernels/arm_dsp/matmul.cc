@@ -2,6 +2,7 @@
 
 #if OCELLI_ARM_DSP
 
+#include "core/nn/kernel_list.h"
 #include "core/nn/kernels/arm_dsp/records.h"
 #include "core/nn/kernels/arm_dsp/tiles.h"
 #include "core/nn/kernels/planes.h"
@@ -55,9 +56,7 @@ void multiply(const FilterJob& job, const Records& records, Cursor& input, Curso
   const uint32_t* const end =
       TilePacker<Form, Pixels>::pack(input, output, origin, count, steps, tiles);
 
-  const int32_t body = Form::kWords == 2                                   ? kHalfwordBody
-                       : Pixels == 1 || steps - 1 > kBodySteps[kShortBody] ? kLongBody
-                                                                           : kShortBody;
+  const int32_t body = matmul_body(Form::kWords == 2, Pixels, steps);
   const int32_t earlier_passes = body == kShortBody ? 0 : (steps - 2) / kBodySteps[body];
   const uint8_t* const pairs = records.fast.data() + (steps - 1) * 8;
   MatmulLoop loop{pairs,
@@ -70,10 +69,11 @@ void multiply(const FilterJob& job, const Records& records, Cursor& input, Curso
                   earlier_passes * kBodySteps[body] * 8};
   const auto& loops = ocelli_matmul_loops[body][Pixels == 1];
   const bool staged = planes::is_staged(*job.output.view);
-  if (loop.pair != loop.pairs_end) loops[3 + staged](&loop);
+  const int32_t variant = job.parameters->variant;
+  if (loop.pair != loop.pairs_end) loops[matmul_output(true, staged, variant)](&loop);
   loop.pair = loop.pairs_end;
   loop.pairs_end = pairs + records.fast.size();
-  if (loop.pair != loop.pairs_end) loops[staged ? 2 : job.parameters->variant & kRectified](&loop);
+  if (loop.pair != loop.pairs_end) loops[matmul_output(false, staged, variant)](&loop);
 
   if (records.odd.empty()) return;
   for (const uint32_t* tile = tiles; tile != end; tile += Pixels * (steps * Form::kWords + 1)) {
@@ -118,8 +118,9 @@ bool accepts_matmul(const FilterJob& job) {
 }
 
 void matmul(const FilterJob& job) {
-  job.parameters->variant& kHalfwords ? multiply_all<HalfwordInputs>(job)
-                                      : multiply_all<ByteInputs>(job);
+  constexpr auto kOnBytes = if_linked(kernel::kByteMatmul, multiply_all<ByteInputs>);
+  constexpr auto kOnHalfwords = if_linked(kernel::kHalfwordMatmul, multiply_all<HalfwordInputs>);
+  ((job.parameters->variant & kHalfwords) != 0 ? kOnHalfwords : kOnBytes)(job);
 }
 
 }  // namespace ocelli::nn::arm_dsp

@@ -7,7 +7,7 @@
 
 namespace ocelli::nn::arm_dsp {
 static_assert(kMatmulShift == 12 && kHalfwordSumShift == 2 && kBodySteps[0] == 9 &&
-                  kBodySteps[1] == 11 && kBodySteps[2] == 10,
+                  kBodySteps[1] == 11 && kBodySteps[2] == 10 && kernel::kMatmulLoops == 32,
               "the assembly spells these out");
 }  // namespace ocelli::nn::arm_dsp
 
@@ -214,8 +214,9 @@ asm(R"(
   .endm
 
   .macro ocelli_matmul_entry body, pixels, output
+    ocelli_find_kernel 32+(\body*2+1/\pixels)*5+\output
     .pushsection .rodata.ocelli_matmul_loops
-    .if (\body == 2 && \output > 2) || (\body == 0 && \pixels == 1)
+    .if !.Llinked || (\body == 2 && \output > 2) || (\body == 0 && \pixels == 1)
       .word 0
       .popsection
     .else

@@ -10,6 +10,7 @@
 
 #include <cstdint>
 
+#include "core/nn/bytes.h"
 #include "core/nn/plan_format.h"
 
 namespace ocelli::nn::helium {
@@ -17,8 +18,6 @@ namespace ocelli::nn::helium {
 constexpr int32_t kChunk = 16;  // bytes in a vector
 constexpr int32_t kQuad = 4;
 constexpr int32_t kGroup = 2 * kQuad;
-
-constexpr int32_t whole(int32_t count, int32_t unit) { return (count + unit - 1) / unit; }
 
 // The channel that comes `place`th in the weights.
 constexpr int32_t channel_at(int32_t place) {
@@ -47,8 +46,8 @@ struct Sums {
 // A matrix product's weights are all its scales, then chunks: by quad, then by depth, then by
 // channel.
 constexpr uint64_t matmul_weight_bytes(int32_t channels, int32_t depth) {
-  return uint64_t{2} * whole(channels, kGroup) *
-         (sizeof(Scales) + uint64_t{kQuad * kChunk} * whole(depth, kChunk));
+  return uint64_t{2} * divide_up(channels, kGroup) *
+         (sizeof(Scales) + uint64_t{kQuad * kChunk} * divide_up(depth, kChunk));
 }
 
 // A matrix product's scratch is any number of these: the sums of a group for one pixel.
@@ -78,8 +77,8 @@ struct Depthwise {
   constexpr explicit Depthwise(const reference::Window& window)
       : across(window.x),
         channels(window.input_channels),
-        bands(whole(window.y.filter, kBandRows)),
-        chunks(whole(bands * across.filter, kQuad)) {}
+        bands(divide_up(window.y.filter, kBandRows)),
+        chunks(divide_up(bands * across.filter, kQuad)) {}
 
   constexpr int32_t column_bytes() const { return bands * kBandBytes; }
   constexpr int32_t columns(int32_t outputs) const {
@@ -97,13 +96,13 @@ struct Depthwise {
     return chunks == 1 || (chunks <= 4 && across.dilation == 1);
   }
 
-  constexpr int32_t quads() const { return 2 * whole(channels, kGroup); }
+  constexpr int32_t quads() const { return 2 * divide_up(channels, kGroup); }
   constexpr int32_t weight_bytes() const {
     return quads() * (int32_t{sizeof(Scales)} + kQuad * chunks * kChunk) + chunks * kChunk;
   }
 
   // Scratch has a fixed part, and a part for each output that is made at a time.
-  constexpr int32_t padding_bytes() const { return whole(channels, kSlice) * kSlice; }
+  constexpr int32_t padding_bytes() const { return divide_up(channels, kSlice) * kSlice; }
   constexpr int32_t fixed_bytes() const {
     return padding_bytes() + word_offset(kQuad * chunks - 1) + kBandBytes;
   }

@@ -157,12 +157,12 @@ bool accepts_matmul(const FilterJob& job) {
 
 void matmul(const FilterJob& job) {
   const int32_t channels = job.output.view->channels;
-  const int32_t chunks = whole(job.parameters->depth(), kChunk);
+  const int32_t chunks = divide_up(job.parameters->depth(), kChunk);
   const int32_t pixel_bytes = job.input.view->pixel_bytes;
   const auto slots = static_cast<int32_t>(job.scratch.size() / kSlotBytes);
   const auto* const all_scales = reinterpret_cast<const Scales*>(job.weights.data());
   const auto* const all_weights =
-      reinterpret_cast<const int8_t*>(all_scales + 2 * whole(channels, kGroup));
+      reinterpret_cast<const int8_t*>(all_scales + 2 * divide_up(channels, kGroup));
   const MultiplyPairs multiply = pairs_kernel(chunks);
 
   Run run(job);
@@ -184,7 +184,7 @@ void matmul(const FilterJob& job) {
     const Scales* scales = all_scales;
     for (int32_t first = 0; first < channels; first += most) {
       const int32_t count = std::min(most, channels - first);
-      const int32_t quads = 2 * whole(count, kGroup);
+      const int32_t quads = 2 * divide_up(count, kGroup);
       pairs.end = run.sums + quads * pixels;
       if (pixels > 1) multiply(pairs);
       if (pixels & 1) {

@@ -1,15 +1,16 @@
 #include "core/nn/kernels/portable/kernels.h"
 
+#include "core/nn/kernel_list.h"
 #include "core/nn/kernels/planes.h"
 
 namespace ocelli::nn::portable {
 
 const KernelSet kKernels = {accepts_matmul,
-                            matmul,
+                            if_linked(kernel::kPortableMatmul, matmul),
                             planes::accepts_stage,
                             planes::stage,
                             accepts_depthwise,
-                            depthwise,
+                            if_linked(kernel::kPortableDepthwise, depthwise),
                             add,
                             mul,
                             maximum,

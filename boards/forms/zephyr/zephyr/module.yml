@@ -1,0 +1,4 @@
+name: ocelli
+build:
+  cmake: .
+  kconfig: zephyr/Kconfig

@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.16)
+set(EXTRA_COMPONENT_DIRS camera ocelli)
+set(COMPONENTS camera)
+include($ENV{IDF_PATH}/tools/cmake/project.cmake)
+project(ocelli_camera)

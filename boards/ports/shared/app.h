@@ -1,0 +1,42 @@
+/* What every port does once its hardware is up: check the model, start a node, and print what it
+ * sees. */
+#ifndef CAMERA_APP_H_
+#define CAMERA_APP_H_
+
+#include "core/ocelli.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct {
+  ocelli_board board; /* its context, report and notify are the application's to set */
+  uint64_t chip_id;   /* gives the node an id, if the configuration has none */
+
+  const void* plan; /* NULL if storage has none */
+  size_t plan_bytes;
+  void* fast;
+  size_t fast_bytes;
+
+  void* (*allocate)(size_t bytes); /* aligned to 8, and never freed. The arena is asked for first */
+  void (*idle)(void);              /* sleeps for about 10 ms */
+  void (*yield)(void);             /* lets lesser tasks run; NULL if the scheduler sees to that */
+} app_port;
+
+typedef struct app app;
+
+/* `key` is the 64 digits of a key file, or empty for a camera that works alone. */
+ocelli_error app_start(app** camera, const app_port* port, const ocelli_node_config* config,
+                       const char* key);
+
+/* To be called for ever. */
+void app_step(app* camera);
+
+/* Repeats the error for ever, since a USB console is seldom open at boot. */
+void app_halt(const app_port* port, ocelli_error error);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif /* CAMERA_APP_H_ */

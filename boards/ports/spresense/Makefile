@@ -1,0 +1,3 @@
+MENUDESC = "Ocelli"
+
+include $(SDKDIR)/tools/Sdk.mk
