@@ -125,7 +125,8 @@ void define_network(CLI::App& app, Options& o) {
       ->check(CLI::Range(1e5, 1e12));
   app.add_option("--max-flash", o.max_flash, "Prune to this much flash, such as 500KB")
       ->transform(CLI::AsSizeValue(false));
-  app.add_option("--max-ram", o.max_ram, "Shrink the input to this much RAM, such as 128KB")
+  app.add_option("--max-ram", o.max_ram,
+                 "Shrink the input to this much RAM, such as 128KB; with --size, prune to it")
       ->transform(CLI::AsSizeValue(false));
 }
 

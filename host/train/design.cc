@@ -156,6 +156,7 @@ void design(const TrainOptions& options, std::span<const Sample> training, Job& 
   }
   job.network = choose_network(std::move(candidates), options);
   job.recipe.budget = pruning_budget(job.network, options);
+  job.ceilings = ceilings_for(job.network, options);
   describe_tiling(options, training, job);
   if (description.head == HeadKind::kYoloV2 && description.anchors.empty()) {
     const int cells = job.network.width / job.network.coarsest_stride();

@@ -9,6 +9,7 @@
 #include "host/testing/testing.h"
 #include "host/train/dequantise.h"
 #include "host/train/heads.h"
+#include "host/train/job/prune.h"
 #include "host/train/sizing.h"
 #include "host/train/views.h"
 
@@ -84,6 +85,23 @@ TEST(Design, ABoardGetsTheLargestNetworkThatFits) {
   EXPECT_ERROR(designed({.board = "toaster"}, samples), "unknown board");
   EXPECT_ERROR(designed({.max_cycles = 1e6}, samples), "pruning cannot go below");
   EXPECT_ERROR(designed({.size = 100}, samples), "not a multiple");
+}
+
+TEST(Design, AGivenSizeIsPrunedToItsRam) {
+  const auto samples = frames(500, 375, {100});
+  EXPECT_TRUE(
+      designed({.weights = "person", .size = 96, .max_ram = 200 << 10}, samples).ceilings.empty());
+  const TrainOptions options{.weights = "person", .size = 96, .max_ram = 60 << 10};
+  const Job job = designed(options, samples);
+  Pruner pruner(job.network);
+  const std::vector<float> saliency(pruner.pruned().size());
+  for (const Ceiling& ceiling : job.ceilings) pruner.prune_to(ceiling, saliency);
+  const CompileOptions m4{.target = Target::kCortexM4};
+  EXPECT_GT(least_ram(stand_in(job.network), m4), options.max_ram);
+  EXPECT_LE(least_ram(stand_in(pruner.compact(job.network)), m4), options.max_ram);
+  EXPECT_GT(pruner.cost().cycles, 0.5 * estimate_cost(job.network).cycles);
+  EXPECT_ERROR(designed({.weights = "person", .size = 96, .max_ram = 20 << 10}, samples),
+               "KB of RAM");
 }
 
 TEST(Anchors, AreTheClustersOfTheBoxes) {

@@ -67,8 +67,7 @@ void choose_recipe(const TrainOptions& options, Job& job) {
   recipe.epochs = options.epochs.value_or(std::clamp((fomo ? 100'000 : 8000) / views, 40, 400));
   recipe.rate = options.rate.value_or((fomo ? 6e-3F : 2e-3F) * std::sqrt(recipe.batch / 128.0F));
   // What pruning leaves must change more than a backbone that is only adapted.
-  const bool pruning = !within(estimate_cost(job.network), recipe.budget);
-  recipe.pretrained_rate = fomo ? 1 : pruning ? 0.5F : 0.3F;
+  recipe.pretrained_rate = fomo ? 1 : needs_pruning(job) ? 0.5F : 0.3F;
 }
 
 // Sides are multiples of 8, as ImagePack needs.

@@ -1,6 +1,7 @@
 #include "host/train/sizing.h"
 
 #include <algorithm>
+#include <limits>
 
 #include "host/compiler/fit.h"
 #include "host/io/error.h"
@@ -28,6 +29,42 @@ std::optional<std::string> misfit(const Graph& model, const TrainOptions& option
   return std::nullopt;
 }
 
+Network pruned_to(const Network& network, std::span<const Ceiling> ceilings) {
+  Pruner pruner(network);
+  const std::vector<float> saliency(pruner.pruned().size());
+  for (const Ceiling& ceiling : ceilings) pruner.prune_to(ceiling, saliency);
+  return pruner.compact(network);
+}
+
+// The engine passes rows through a run of layers. Beside one whole tensor, most of its RAM then
+// holds the rows that a depthwise window spans. This makes the costliest such layer a step smaller.
+std::optional<Ceiling> next_ceiling(const Network& network, std::span<const Ceiling> ceilings) {
+  const Network now = pruned_to(network, ceilings);
+  const std::vector<int> strides = now.strides();
+  std::optional<Ceiling> next;
+  int smallest = std::numeric_limits<int>::max(), most = 0;
+  for (int i = 0; i < std::ssize(now.layers); ++i) {
+    const Layer& layer = now.layers[i];
+    const int width = now.width / strides[i];
+    smallest = std::min(smallest, width * now.height / strides[i] * layer.channels);
+    const int rows = layer.kernel + layer.stride;
+    const int bytes = smallest + 2 * rows * (width * layer.stride + layer.kernel) * layer.channels;
+    const bool thins = layer.channels > 2 * kChannelStep, crops = layer.kernel > kLeastKernel + 1;
+    if (layer.kind != LayerKind::kDepthwise || bytes <= most || !(thins || crops)) continue;
+    Ceiling ceiling{i, layer.channels, layer.kernel};
+    // Whichever takes the smaller share away.
+    if (thins && (!crops || kChannelStep * rows < 2 * layer.channels)) {
+      ceiling.channels -= kChannelStep;
+    } else {
+      ceiling.kernel -= 2;
+    }
+    if (std::ranges::count(ceilings, ceiling) > 0) continue;  // it cannot go
+    next = ceiling;
+    most = bytes;
+  }
+  return next;
+}
+
 }  // namespace
 
 Graph stand_in(const Network& network) {
@@ -40,7 +77,8 @@ Graph stand_in(const Network& network) {
 
 Network choose_network(std::vector<Network> candidates, const TrainOptions& options) {
   // What pruning will leave is not known yet, so a size that the user gave is then taken on trust.
-  const bool trusted = options.size && (options.max_cycles > 0 || options.max_flash > 0);
+  const bool trusted =
+      options.size && (options.max_cycles > 0 || options.max_flash > 0 || options.max_ram > 0);
   std::string reason;
   for (Network& network : candidates) {
     // Below 128 pixels a smaller network does better than a smaller picture.
@@ -73,6 +111,38 @@ Cost pruning_budget(const Network& network, const TrainOptions& options) {
         least.flash_bytes / scale.flash_bytes / 1024);
   }
   return budget;
+}
+
+std::vector<Ceiling> ceilings_for(const Network& network, const TrainOptions& options) {
+  std::vector<Ceiling> ceilings;
+  if (!options.size || options.max_ram == 0) return ceilings;
+  const auto ram = [&] {
+    return least_ram(stand_in(pruned_to(network, ceilings)), {.target = Target::kCortexM4});
+  };
+  for (size_t bytes = ram(); bytes > options.max_ram; bytes = ram()) {
+    // Asking the compiler is slow, so the cuts come in ever larger lots.
+    const size_t before = ceilings.size();
+    while (ceilings.size() <= before + before / 4) {
+      const std::optional<Ceiling> next = next_ceiling(network, ceilings);
+      if (!next) break;
+      ceilings.push_back(*next);
+    }
+    if (ceilings.size() == before) {
+      throw Error(
+          "at {} pixels, pruning cannot go below about {} KB of RAM; raise the limit or lower "
+          "--size",
+          network.width, bytes >> 10);
+    }
+  }
+  // Each layer gets back what it can.
+  for (size_t i = ceilings.size(); i-- > 0;) {
+    const Ceiling ceiling = ceilings[i];
+    if (std::ranges::count(std::span(ceilings).subspan(i), ceiling.layer, &Ceiling::layer) > 1)
+      continue;
+    ceilings.erase(ceilings.begin() + i);
+    if (ram() > options.max_ram) ceilings.insert(ceilings.begin() + i, ceiling);
+  }
+  return ceilings;
 }
 
 Graph with_best_tile(const Graph& model, const Job& job, TrainOptions options) {

@@ -18,6 +18,10 @@ Network choose_network(std::vector<Network> candidates, const TrainOptions& opti
 // The options' limits on cycles and flash, in the pruner's terms.
 Cost pruning_budget(const Network& network, const TrainOptions& options);
 
+// What must be pruned for the network to fit --max-ram at the --size that the user gave. Throws
+// Error if nothing is enough.
+std::vector<Ceiling> ceilings_for(const Network& network, const TrainOptions& options);
+
 // A tiled model trains on small crops. This gives it the input that covers the job's frames with
 // the fewest pixels, within the limit on RAM. Any other model is returned as it is.
 Graph with_best_tile(const Graph& model, const Job& job, TrainOptions options);

@@ -23,6 +23,12 @@ class Archive {
     (field(values), ...);
   }
 
+  // A list at the very end, which takes no room when it is empty.
+  template <typename T>
+  void last_if_any(std::vector<T>& values) {
+    if (source_.empty() ? !values.empty() : position_ < bytes_.size()) field(values);
+  }
+
   uint64_t checksum() const;
   void save(const std::filesystem::path& path);
 

@@ -9,6 +9,7 @@ static void fields(Archive& a, Anchor& v) { a(v.width, v.height); }
 static void fields(Archive& a, Object& v) { a(v.box, v.label, v.difficult); }
 static void fields(Archive& a, Sample& v) { a(v.width, v.height, v.objects, v.ignored); }
 static void fields(Archive& a, View& v) { a(v.sample, v.window); }
+static void fields(Archive& a, Ceiling& v) { a(v.layer, v.channels, v.kernel); }
 static void fields(Archive& a, EpochRecord& v) { a(v.loss, v.score); }
 static void fields(Archive& a, Network& v) { a(v.width, v.height, v.layers, v.outputs); }
 static void fields(Archive& a, Graph& v) { a(v.tensors, v.ops, v.inputs, v.outputs); }
@@ -45,6 +46,7 @@ static void fields(Archive& a, Recipe& v) {
 
 void fields(Archive& archive, Job& job) {
   archive(job.description, job.network, job.teacher, job.recipe, job.samples, job.train, job.val);
+  archive.last_if_any(job.ceilings);
 }
 
 void fields(Archive& archive, Outcome& outcome) {

@@ -57,6 +57,13 @@ struct View {
   Box window;
 };
 
+// The most that pruning may leave of a layer, so that the network fits its RAM.
+struct Ceiling {
+  int layer = 0, channels = 0, kernel = 0;
+
+  bool operator==(const Ceiling&) const = default;
+};
+
 struct Job {
   Description description;
   Network network;
@@ -64,6 +71,7 @@ struct Job {
   Recipe recipe;
   std::vector<Sample> samples;  // sizes and labels only
   std::vector<View> train, val;
+  std::vector<Ceiling> ceilings;
 };
 
 struct EpochRecord {

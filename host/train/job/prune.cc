@@ -3,12 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numeric>
 
 namespace ocelli::train {
 namespace {
-
-constexpr int kChannelStep = 8;  // the engine's kernels are fastest on multiples of this
-constexpr int kLeastKernel = 3;
 
 int rings_of(int kernel) { return std::max(0, (kernel - kLeastKernel) / 2); }
 
@@ -19,6 +17,10 @@ Cost estimate_cost(const Network& network) { return Pruner(network).cost(); }
 bool within(const Cost& cost, const Cost& budget) {
   return (budget.cycles == 0 || cost.cycles <= budget.cycles) &&
          (budget.flash_bytes == 0 || cost.flash_bytes <= budget.flash_bytes);
+}
+
+bool needs_pruning(const Job& job) {
+  return !job.ceilings.empty() || !within(estimate_cost(job.network), job.recipe.budget);
 }
 
 Pruner::Pruner(const Network& network, std::vector<uint8_t> pruned)
@@ -96,6 +98,22 @@ std::vector<int> Pruner::live_channels(int layer) const {
   return live;
 }
 
+std::vector<int> Pruner::weakest_channels(int layer, std::span<const float> saliency) const {
+  std::vector<int> units = live_channels(layer);
+  for (int& channel : units) channel += nodes_[nodes_[layer].group].first_unit;
+  std::ranges::stable_sort(units, {}, [&](int unit) { return saliency[unit]; });
+  units.resize((units.size() - 1) % kChannelStep + 1);
+  return units;
+}
+
+std::vector<int> Pruner::outer_ring(int layer, int kernel) const {
+  const Node& node = nodes_[layer];
+  std::vector<int> units(node.channels);
+  std::iota(units.begin(), units.end(),
+            node.first_ring + (node.kernel - kernel) / 2 * node.channels);
+  return units;
+}
+
 Pruner::Sizes Pruner::sizes() const {
   Sizes sizes;
   for (int i = 0; i < std::ssize(nodes_); ++i) {
@@ -160,10 +178,7 @@ void Pruner::prune_to(const Cost& budget, std::span<const float> saliency) {
     for (int i = 0; i < std::ssize(nodes_); ++i) {
       const Node& node = nodes_[i];
       if (node.first_unit >= 0 && before.channels[i] > kChannelStep) {
-        std::vector<int> cut = live_channels(i);
-        for (int& channel : cut) channel += node.first_unit;
-        std::ranges::stable_sort(cut, {}, [&](int unit) { return saliency[unit]; });
-        cut.resize((cut.size() - 1) % kChannelStep + 1);
+        const std::vector<int> cut = weakest_channels(i, saliency);
         double harm = 0;
         for (const int unit : cut) harm += saliency[unit];
         Sizes after = before;
@@ -171,11 +186,9 @@ void Pruner::prune_to(const Cost& budget, std::span<const float> saliency) {
         consider(after, cut, harm);
       }
       if (node.first_ring >= 0 && before.kernels[i] > kLeastKernel) {
-        const int first = node.first_ring + (node.kernel - before.kernels[i]) / 2 * node.channels;
-        std::vector<int> cut(node.channels);
-        for (int c = 0; c < node.channels; ++c) cut[c] = first + c;
+        const std::vector<int> cut = outer_ring(i, before.kernels[i]);
         double harm = 0;
-        for (const int c : live_channels(i)) harm += saliency[first + c];
+        for (const int c : live_channels(i)) harm += saliency[cut[c]];
         Sizes after = before;
         after.kernels[i] -= 2;
         consider(after, cut, harm);
@@ -183,6 +196,19 @@ void Pruner::prune_to(const Cost& budget, std::span<const float> saliency) {
     }
     if (best.empty()) return;
     for (const int unit : best) pruned_[unit] = 1;
+  }
+}
+
+void Pruner::prune_to(const Ceiling& ceiling, std::span<const float> saliency) {
+  const int layer = ceiling.layer;
+  while (nodes_[nodes_[layer].group].first_unit >= 0 &&
+         std::ssize(live_channels(layer)) > std::max(ceiling.channels, kChannelStep)) {
+    for (const int unit : weakest_channels(layer, saliency)) pruned_[unit] = 1;
+  }
+  for (int kernel = sizes().kernels[layer];
+       nodes_[layer].first_ring >= 0 && kernel > std::max(ceiling.kernel, kLeastKernel + 1);
+       kernel -= 2) {
+    for (const int unit : outer_ring(layer, kernel)) pruned_[unit] = 1;
   }
 }
 

@@ -15,7 +15,12 @@ namespace ocelli::train {
 // A model of the engine that is cheap enough to ask about every candidate cut.
 Cost estimate_cost(const Network& network);
 
+constexpr int kChannelStep = 8;  // the engine's kernels are fastest on multiples of this
+constexpr int kLeastKernel = 3;
+
 bool within(const Cost& cost, const Cost& budget);
+
+bool needs_pruning(const Job& job);
 
 // A unit is a set of parameters that go together: a channel in all the layers that share it, or one
 // ring of one depthwise filter.
@@ -35,6 +40,7 @@ class Pruner {
 
   // `saliency` has a value for each unit. Stops early if nothing more can go.
   void prune_to(const Cost& budget, std::span<const float> saliency);
+  void prune_to(const Ceiling& ceiling, std::span<const float> saliency);
 
   // For each parameter, 0 if it is pruned and 1 if not.
   std::vector<float> mask() const;
@@ -58,6 +64,9 @@ class Pruner {
   void find_groups(const Network& network);
   void list_units(const Network& network);
   std::vector<int> live_channels(int layer) const;
+  // The units that would go next: channels of a group, or the outer ring of a layer's kernel.
+  std::vector<int> weakest_channels(int layer, std::span<const float> saliency) const;
+  std::vector<int> outer_ring(int layer, int kernel) const;
   Sizes sizes() const;
   Cost cost_of(const Sizes& sizes) const;
 

@@ -86,10 +86,10 @@ Outcome finish(const Job& job, const ImagePack& images, at::Device device,
   outcome.seconds = trained.seconds;
 
   Module module(trained.network, device);
-  calibrate(module, job, images);
   // Scores on tiles only compare float with int8, for which a sample will do.
   const size_t views = job.description.tiling.enabled() ? 600 : job.val.size();
   outcome.float_score = validate(module, Mode::kExact, job, images, views);
+  calibrate(module, job, images);
   outcome.calibrated_score = validate(module, Mode::kQuantised, job, images, views);
   outcome.model = int8_model(module, job);
   fmt::print(stderr, "val {}: {:.4f} in float, {:.4f} in int8\n", score_name(job),

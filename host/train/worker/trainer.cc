@@ -80,7 +80,7 @@ Trainer::Trainer(const Job& job, const ImagePack& images, at::Device device, Net
 Trainer::Trainer(const Job& job, const ImagePack& images, at::Device device)
     : Trainer(job, images, device, job.network) {
   start(job.network);
-  if (!within(estimate_cost(job.network), job.recipe.budget)) start_pruning({});
+  if (needs_pruning(job)) start_pruning({});
 }
 
 Trainer::Trainer(const Job& job, const ImagePack& images, at::Device device,
@@ -207,9 +207,20 @@ void Trainer::prune() {
     return to > 0 ? to + std::max(from - to, 0.0) * left : 0;
   };
   Pruner& pruner = pruning_->pruner;
-  pruner.prune_to(
-      {on_the_way(full.cycles, budget.cycles), on_the_way(full.flash_bytes, budget.flash_bytes)},
-      download(pruning_->saliency));
+  const std::vector<float> saliency = download(pruning_->saliency);
+  for (const Ceiling& ceiling : job_.ceilings) {
+    const Layer& layer = module_.shape().layers[ceiling.layer];
+    // Cuts are coarse, so the ceiling comes down half a cut late.
+    const auto now = [&](int from, int to, int cut) {
+      return to + static_cast<int>(std::lround((from - to) * left / cut)) * cut;
+    };
+    pruner.prune_to(Ceiling{ceiling.layer, now(layer.channels, ceiling.channels, kChannelStep),
+                            now(layer.kernel, ceiling.kernel, 2)},
+                    saliency);
+  }
+  pruner.prune_to(Cost{on_the_way(full.cycles, budget.cycles),
+                       on_the_way(full.flash_bytes, budget.flash_bytes)},
+                  saliency);
   pruning_->mask = upload(pruner.mask(), device_);
   module_.parameters.detach().mul_(pruning_->mask);
   if (done < 1) return;

@@ -6,6 +6,7 @@
 
 #include "core/vision/head.h"
 #include "host/eval/metrics.h"
+#include "host/train/job/equalise.h"
 #include "host/train/job/prefetch.h"
 
 namespace ocelli::train {
@@ -85,27 +86,45 @@ float validate(Module& module, Mode mode, const Job& job, const ImagePack& image
 }
 
 void calibrate(Module& module, const Job& job, const ImagePack& images) {
-  // The mean of small batches' extremes leaves out the rare outlier that would coarsen every step.
-  const Network& shape = module.shape();
-  std::vector<at::Tensor> extremes;
+  // For each layer and batch: each channel's least, greatest and mean value.
+  Network network = module.network();
+  std::vector<std::vector<at::Tensor>> figures(network.layers.size());
   for_each_batch(job, images, epoch_views(job, 0), 512, 32, [&](const Batch& batch) {
-    std::vector<at::Tensor> values(shape.layers.size()), row;
+    std::vector<at::Tensor> values(figures.size());
     values[0] = input_of(batch, module.parameters.device());
     module.run(values, 1, static_cast<int>(values.size()), Mode::kExact);
-    for (const at::Tensor& value : values) row.insert(row.end(), {value.amin(), value.amax()});
-    extremes.push_back(at::stack(row));
+    for (size_t i = 0; i < values.size(); ++i) {
+      const at::Tensor cells = by_cell(values[i]).flatten(0, 1);
+      figures[i].push_back(at::stack({cells.amin(0), cells.amax(0), cells.mean(0)}));
+    }
   });
-  const at::Tensor table = at::stack(extremes);
-  const std::vector<float> means = download(table.mean(0)), greatest = download(table.amax(0));
+
+  Usage usage;
+  for (const auto& batches : figures) {
+    const auto table = at::stack(batches).unbind(1);
+    const std::vector<float> low = download(table[0].amin(0)), high = download(table[1].amax(0)),
+                             mean = download(table[2].mean(0));
+    std::vector<ChannelUse>& channels = usage.emplace_back();
+    for (size_t c = 0; c < mean.size(); ++c) channels.push_back({{low[c], high[c]}, mean[c]});
+  }
+  const auto factors = equalise(network, usage);
+  correct_biases(network, usage);
+
   std::vector<Range> ranges;
-  for (size_t i = 0; i < means.size(); i += 2) ranges.push_back({means[i], means[i + 1]});
-  for (size_t i = 0; i < shape.outputs.size(); ++i) {
+  for (int i = 0; i < std::ssize(figures); ++i) {
+    const at::Device device = module.parameters.device();
+    const auto table = (at::stack(figures[i]) * upload(factors[i], device)).unbind(1);
+    // The mean of small batches' extremes leaves out the rare outlier that would coarsen every
+    // step.
+    Range& range = ranges.emplace_back(
+        Range{table[0].amin(1).mean().item<float>(), table[1].amax(1).mean().item<float>()});
+    if (!network.is_output(i)) continue;
     // The greatest outputs are the surest detections and the largest boxes: none is clipped.
-    Range& range = ranges[shape.outputs[i]];
-    range.high = greatest[2 * shape.outputs[i] + 1];
+    range.high = table[1].amax().item<float>();
     if (job.description.head == HeadKind::kAnchorFree) range.low = std::max(range.low, kLeastLogit);
   }
-  module.activations = choose_quantisation(shape, ranges);
+  module = Module(std::move(network), module.parameters.device());
+  module.activations = choose_quantisation(module.shape(), ranges);
 }
 
 }  // namespace ocelli::train

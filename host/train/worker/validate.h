@@ -18,7 +18,8 @@ std::vector<std::vector<Detection>> decode_batch(const Description& description,
 // The score, as Outcome defines it, on at most `most` of the validation views, evenly spread.
 float validate(Module& module, Mode mode, const Job& job, const ImagePack& images, size_t most);
 
-// Sets the module's activation quantisation from a sample of the training views.
+// Equalises the module for int8 and sets its activations' quantisation, from a sample of the
+// training views.
 void calibrate(Module& module, const Job& job, const ImagePack& images);
 
 }  // namespace ocelli::train

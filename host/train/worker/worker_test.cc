@@ -137,6 +137,34 @@ TEST(Module, QuantisedIsWhatTheInt8GraphComputes) {
   }
 }
 
+TEST(Calibration, SparesQuietChannelsAndKeepsTheFunction) {
+  for (const HeadKind head : {HeadKind::kAnchorFree, HeadKind::kYoloV2}) {
+    const Squares squares(head);
+    const at::Tensor images = input_of(squares.batch(32), at::kCPU);
+    Module start(squares.job.network, at::kCPU);
+    start.fit_norms(images, true);
+
+    // The same function, with all but one channel of the first bottleneck much quieter.
+    Network quiet = start.network();
+    Layer &expand = quiet.layers[3], &wide = quiet.layers[4];
+    constexpr float kQuieter = 14;
+    for (float& weight : std::span(expand.weights).subspan(expand.filter_size()))
+      weight /= kQuieter;
+    for (float& bias : std::span(expand.bias).subspan(1)) bias /= kQuieter;
+    for (float& weight : std::span(wide.weights).subspan(wide.filter_size())) weight *= kQuieter;
+
+    const auto int8_error = [&](const Network& network) {
+      Module module(network, at::kCPU);
+      const at::Tensor before = module.forward(images, Mode::kExact)[0];
+      calibrate(module, squares.job, *squares.pack);
+      return relative_error(module.forward(images, Mode::kQuantised)[0], before);
+    };
+    const float usual = int8_error(start.network());
+    EXPECT_LT(usual, 0.15);
+    EXPECT_LT(int8_error(quiet), 1.2 * usual);
+  }
+}
+
 TEST(Module, NormsAndFoldingKeepTheFunction) {
   const Squares squares(HeadKind::kAnchorFree);
   const at::Tensor images = input_of(squares.batch(16), at::kCPU);
@@ -241,6 +269,7 @@ TEST(Trainer, ResumesExactlyEvenWhilePruning) {
   Job& job = squares.job;
   job.recipe.epochs = 12;
   job.recipe.budget.cycles = 0.7 * estimate_cost(job.network).cycles;
+  job.ceilings = {{.layer = 4, .channels = 16, .kernel = 3}};
   job.recipe.augmentation = {.zoom = 1.3F, .colour = 1, .mosaic = 0.3F, .mixup = 0.3F};
   Trainer first(job, *squares.pack, at::kCPU);
   for (int i = 0; i < 3; ++i) first.run_epoch();
@@ -250,6 +279,10 @@ TEST(Trainer, ResumesExactlyEvenWhilePruning) {
   Trainer second(job, *squares.pack, at::kCPU, saved);
   for (int i = 0; i < 3; ++i) EXPECT_EQ(first.run_epoch(), second.run_epoch());
   EXPECT_TRUE(within(estimate_cost(second.network()), job.recipe.budget));
+  EXPECT_LE(second.network().layers[4].channels, 16);
+  EXPECT_EQ(second.network().layers[4].kernel, 3);
+  archive_of(job).save(squares.folder / "job");
+  EXPECT_EQ(load<Job>(squares.folder / "job").ceilings, job.ceilings);
 }
 
 TEST(Trainer, YoloLearns) {
