@@ -4,7 +4,8 @@
         --weights fomo.tflite --ours aerial
     python bench/tiling_tables.py CARPK --runs runs/carpk --weights fomo.tflite
 
-Each model's threshold, and the paper's best setting, are chosen on val; the tables are on test.
+Thresholds and the paper's best setting are chosen on val; the tables are on test. That setting then
+trains on, and gets the threshold with the least count error. Ours keeps the one that it stores.
 As in the paper, tiled FOMO takes each image's object size from its labels. Ours gets no labels.
 The soft F1 runs start from the tiled cross-entropy model.
 Cycles are the network's, measured on the modelled Cortex-M4, times the mean inferences a frame.
@@ -12,6 +13,7 @@ Other options go to `ocelli train`.
 """
 
 from pathlib import Path
+from typing import Any
 
 from program import print_heading, print_row
 from runs import Runs, study_parser
@@ -24,65 +26,85 @@ ABLATION = {
     "fomo-tiled": "with tiling",
     "192-0.008": "with soft F1",
 }
-COLUMNS = ("F1", "count error", "val count error", "inferences", "M cycles", "RAM, KB")
+THRESHOLDS = (0.05, 0.2, 0.4, 0.6, 0.8, 0.9, 0.97, 0.99)
+COLUMNS = {
+    "F1": ".3f",
+    "count error": ".2f",
+    "val count error": ".2f",
+    "inferences": ".1f",
+    "M cycles": ".0f",
+    "RAM, KB": ".0f",
+}
+Row = dict[str, float]
+
+
+class Study(Runs):
+    def score(self, name: str, model: str | Path, split: str, threshold: float | None) -> Any:
+        command = ["eval", str(model), str(self.dataset), "--no-report", "--match", "centre"]
+        if name not in ("fomo", "fomo-unclustered", "ours"):
+            command.append("--size-from-labels")
+        if threshold is not None:
+            command += ["--score", str(threshold)]
+        return self.remembered(f"{name}.{split}.{threshold}", *command, "--split", split)
+
+    def row(self, name: str, model: str | Path, threshold: float | None = None) -> Row:
+        val, test = (self.score(name, model, split, threshold) for split in ("val", "test"))
+        cost = self.remembered(f"{name}.m4", "bench", model, "--on", "cortex-m4")
+        inferences = test["inferences_per_image"]
+        figures = (test["f1"], test["count_error"], val["count_error"], inferences)
+        costs = (inferences * cost["cycles"] / 1e6, cost["ram_bytes"] / 1024)
+        return dict(zip(COLUMNS, figures + costs, strict=True))
+
+    def baseline(self, name: str, preset: list[str], weights: str | Path, epochs: int) -> Row:
+        self.train(name, ["--preset", *preset, "--weights", str(weights), "--epochs", str(epochs)])
+        model = self.model(name)
+        # Stock FOMO's threshold also shapes its clusters, so training has searched for it.
+        if name == "fomo":
+            return self.row(name, model)
+        return self.row(name, model, self.score(name, model, "val", None)["best_threshold"])
+
+
+def print_table(title: str, rows: dict[str, Row]) -> None:
+    print_heading(title, *COLUMNS)
+    for label, row in rows.items():
+        print_row(label, *(format(row[column], form) for column, form in COLUMNS.items()))
+    print()
 
 
 def main() -> None:
     parser = study_parser(__doc__)
     parser.add_argument("--weights", required=True, help="a .tflite with FOMO's backbone")
     parser.add_argument("--ours", help="a trained model, in place of the default training")
+    parser.add_argument("--epochs", type=int, default=60, help="on tiles; whole frames get 4x")
+    parser.add_argument("--grid-epochs", type=int, default=30, help="for each of the 12 settings")
     arguments, options = parser.parse_known_args()
-    runs = Runs(arguments, options)
+    study = Study(arguments, options)
 
-    plans = {
-        name: ["--preset", name, "--weights", arguments.weights] for name in list(ABLATION)[:3]
+    rows = {
+        name: study.baseline(name, [name], arguments.weights, arguments.epochs * times)
+        for name, times in {"fomo": 4, "fomo-unclustered": 4, "fomo-tiled": 1}.items()
     }
     grid = {
-        f"{size}-{nba}": [
-            *("--preset", "fomo-paper", "--size", str(size), "--target-nba", nba),
-            *("--weights", str(runs.model("fomo-tiled"))),
-        ]
+        f"{size}-{nba}": ["fomo-paper", "--size", str(size), "--target-nba", nba]
         for size in SIZES
         for nba in NBAS
     }
-    plans |= grid
-    if not arguments.ours:
-        plans["ours"] = []
-    for name, plan in plans.items():
-        runs.train(name, plan)
-
-    def measure(name: str) -> dict[str, float]:
-        model: str | Path = arguments.ours if name not in plans else runs.model(name)
-        command = ["eval", str(model), str(runs.dataset), "--no-report", "--match", "centre"]
-        if name in grid or name == "fomo-tiled":
-            command.append("--size-from-labels")
-        val = runs.remembered(f"{name}.val", *command, "--split", "val")
-        # Stock FOMO's threshold also shapes its clusters, so training has searched for it.
-        threshold = val["threshold" if name == "fomo" else "best_threshold"]
-        command += ["--score", str(threshold)]
-        if abs(threshold - val["threshold"]) > 1e-5:
-            val = runs.remembered(f"{name}.tuned", *command, "--split", "val")
-        test = runs.remembered(f"{name}.test", *command, "--split", "test")
-        cost = runs.remembered(f"{name}.m4", "bench", model, "--on", "cortex-m4")
-        inferences = test["inferences_per_image"]
-        figures = (test["f1"], test["count_error"], val["count_error"], inferences)
-        costs = (inferences * cost["cycles"] / 1e6, cost["ram_bytes"] / 1024)
-        return dict(zip(COLUMNS, figures + costs, strict=True))
-
-    rows = {name: measure(name) for name in plans.keys() | {"ours"}}
-
-    def print_table(title: str, labels: dict[str, str]) -> None:
-        print_heading(title, *COLUMNS)
-        for name, label in labels.items():
-            digits = (3, 2, 2, 1, 0, 0)
-            print_row(
-                label, *(f"{v:.{d}f}" for v, d in zip(rows[name].values(), digits, strict=True))
-            )
-        print()
+    for name, preset in grid.items():
+        rows[name] = study.baseline(name, preset, study.model("fomo-tiled"), arguments.grid_epochs)
 
     best = min(grid, key=lambda name: rows[name]["val count error"])
-    print_table("step", ABLATION | {best: f"the paper's best on val ({best})", "ours": "ours"})
-    print_table("input, target NBA", {name: name.replace("-", ", ") for name in grid})
+    rows["best"] = study.baseline("best", grid[best], study.model(best), 2 * arguments.epochs)
+    model = study.model("best")
+    threshold = min(THRESHOLDS, key=lambda t: study.score("best", model, "val", t)["count_error"])
+    candidates = (rows[best], rows["best"], study.row("best", model, threshold))
+
+    if not arguments.ours:
+        study.train("ours", [])
+    steps = {label: rows[name] for name, label in ABLATION.items()}
+    steps[f"the paper's best ({best})"] = min(candidates, key=lambda row: row["val count error"])
+    steps["ours"] = study.row("ours", arguments.ours or study.model("ours"))
+    print_table("step", steps)
+    print_table("input, target NBA", {name.replace("-", ", "): rows[name] for name in grid})
 
 
 if __name__ == "__main__":

@@ -15,6 +15,7 @@ namespace {
 
 constexpr int kYoloAnchors = 5;
 constexpr float kPaperNba = 0.008F;
+constexpr float kSmallObjectNms = 0.35F;  // two boxes of one tiny object overlap little
 
 struct Start {
   Network network;
@@ -131,6 +132,7 @@ void describe_tiling(const TrainOptions& options, std::span<const Sample> traini
   const auto target = options.target_nba ? size_for(*options.target_nba) : options.target_size;
   if (options.preset == Preset::kSmallObjects) {
     describe_own_tiling(training, target, job.description);
+    job.description.nms_iou = kSmallObjectNms;
   } else if (target || options.preset == Preset::kFomoTiled ||
              options.preset == Preset::kFomoPaper) {
     describe_paper_tiling(training, target.value_or(size_for(kPaperNba)), job.description);

@@ -113,7 +113,8 @@ struct Targets {
   at::Tensor counts;   // 0 where nothing is to be learnt
 };
 
-Targets assign(const Prediction& prediction, const Truth& truth, const Cells& cells) {
+Targets assign(const Prediction& prediction, const Truth& truth, const Cells& cells,
+               bool by_centre) {
   const c10::AutoGradMode no_gradients(false);
   // From here, tensors are [images, objects, cells]. Even the smallest object reaches some cell.
   const Boxes objects = truth.boxes.unsqueeze(2);
@@ -133,8 +134,9 @@ Targets assign(const Prediction& prediction, const Truth& truth, const Cells& ce
   chosen = at::zeros_like(iou).scatter_(1, owner, 1) * chosen;
 
   const at::Tensor aligned = alignment * chosen;
-  const at::Tensor quality =
-      (aligned / (aligned.amax(2, true) + 1e-30) * (iou * chosen).amax(2, true)).sum(1);
+  at::Tensor quality = aligned / (aligned.amax(2, true) + 1e-30);
+  if (!by_centre) quality *= (iou * chosen).amax(2, true);
+  quality = quality.sum(1);
   const at::Tensor index = owner.squeeze(1), corner = index.unsqueeze(2).expand({-1, -1, 2});
   return {{truth.boxes.low.gather(1, corner), truth.boxes.high.gather(1, corner)},
           quality,
@@ -146,18 +148,19 @@ Targets assign(const Prediction& prediction, const Truth& truth, const Cells& ce
 }  // namespace
 
 at::Tensor anchor_free_loss(const std::vector<at::Tensor>& outputs, const Batch& batch,
-                            const std::vector<at::Tensor>& teacher) {
+                            const LossOptions& options) {
   const Cells cells(outputs, batch.width);
   const Prediction prediction(outputs, cells);
-  const Targets targets = assign(prediction, Truth(batch, outputs[0].device()), cells);
+  const Targets targets =
+      assign(prediction, Truth(batch, outputs[0].device()), cells, options.by_centre);
   const at::Tensor total = targets.quality.sum().clamp_min(1);
   const at::Tensor by_labels =
       quality_focal_loss(prediction.logits, targets.scores).sum(2) * targets.counts +
       kBoxWeight * giou_loss(prediction.boxes, targets.boxes) * targets.quality;
-  if (teacher.empty()) return by_labels.sum() / total;
+  if (options.teacher.empty()) return by_labels.sum() / total;
 
   // The teacher's boxes count as far as it is sure of them.
-  const Prediction lesson(teacher, cells);
+  const Prediction lesson(options.teacher, cells);
   const at::Tensor scores = lesson.logits.sigmoid(), sureness = scores.amax(2).square();
   return (by_labels.sum() + 2 * quality_focal_loss(prediction.logits, scores).sum()) / total +
          (giou_loss(prediction.boxes, lesson.boxes) * sureness).sum() / sureness.sum().clamp_min(1);

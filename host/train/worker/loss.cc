@@ -100,7 +100,7 @@ at::Tensor detection_loss(const Description& description, const std::vector<at::
                           const Batch& batch, const LossOptions& options) {
   switch (description.head) {
     case HeadKind::kAnchorFree:
-      return anchor_free_loss(outputs, batch, options.teacher);
+      return anchor_free_loss(outputs, batch, options);
     case HeadKind::kYoloV2:
       return yolo_loss(outputs[0], description.anchors, batch);
     case HeadKind::kFomo:

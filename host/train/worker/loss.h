@@ -10,9 +10,12 @@
 namespace ocelli::train {
 
 struct LossOptions {
-  std::vector<at::Tensor>
-      teacher;           // outputs of the same shapes to draw an anchor-free head towards
+  // Outputs of the same shapes to draw an anchor-free head towards.
+  std::vector<at::Tensor> teacher;
   bool soft_f1 = false;  // for FOMO
+  // A score then says that an object is there, not how well its box fits. A tiny box never fits
+  // well.
+  bool by_centre = false;
 };
 
 // The loss that belongs to the description's head.
@@ -21,7 +24,7 @@ at::Tensor detection_loss(const Description& description, const std::vector<at::
 
 // Task-aligned assignment (Feng et al., 2021), then quality focal loss (Li et al., 2020) and GIoU.
 at::Tensor anchor_free_loss(const std::vector<at::Tensor>& outputs, const Batch& batch,
-                            const std::vector<at::Tensor>& teacher);
+                            const LossOptions& options);
 
 // Equations A.1 to A.4 of Cheng et al., with the weights of their Appendix B.
 at::Tensor yolo_loss(const at::Tensor& output, std::span<const Anchor> anchors, const Batch& batch);

@@ -56,7 +56,8 @@ std::optional<Module> teacher_of(const Job& job, at::Device device) {
 at::Tensor loss_of(Module& module, Mode mode, std::optional<Module>& teacher, const Job& job,
                    const Batch& batch) {
   const at::Tensor images = input_of(batch, module.parameters.device());
-  LossOptions options{.soft_f1 = job.recipe.soft_f1};
+  LossOptions options{.soft_f1 = job.recipe.soft_f1,
+                      .by_centre = judged_by_centre(job.description)};
   if (teacher) {
     const c10::AutoGradMode no_gradients(false);
     options.teacher = teacher->forward(images, Mode::kFrozen);

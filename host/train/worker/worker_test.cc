@@ -319,8 +319,8 @@ TEST(Loss, TheTeacherPullsAndIgnoredRegionsDoNot) {
   std::vector<at::Tensor> other = outputs;
   other[1] = outputs[1] + 5;
   EXPECT_EQ(anchor_free_loss(outputs, batch, {}).item<float>(), 0);
-  EXPECT_NEAR(anchor_free_loss(outputs, batch, outputs).item<float>(), 0, 1e-5);
-  EXPECT_GT(anchor_free_loss(outputs, batch, other).item<float>(), 1);
+  EXPECT_NEAR(anchor_free_loss(outputs, batch, {.teacher = outputs}).item<float>(), 0, 1e-5);
+  EXPECT_GT(anchor_free_loss(outputs, batch, {.teacher = other}).item<float>(), 1);
 }
 
 }  // namespace
