@@ -11,3 +11,14 @@ endforeach()
 install(DIRECTORY ../../core ../../boards DESTINATION share/ocelli/sources
   REGEX "_(test|fuzz|main)\\.|/(aarch64|plugin)$" EXCLUDE)
 install(FILES ../../LICENSE DESTINATION share/ocelli/sources)
+
+if(OCELLI_TESTS AND OCELLI_FIRMWARE)
+  foreach(case stm32l4r5 stm32h743 corstone-300 arduino)
+    add_test(NAME export_${case}
+      COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/firmware_test.sh ${PROJECT_BINARY_DIR} ${case})
+    set_tests_properties(export_${case} PROPERTIES
+      ENVIRONMENT CMAKE_CXX_COMPILER_LAUNCHER=${CMAKE_CXX_COMPILER_LAUNCHER})
+  endforeach()
+  set_tests_properties(export_stm32l4r5 PROPERTIES FIXTURES_SETUP cortex_m4_export)
+  set_tests_properties(export_arduino PROPERTIES FIXTURES_REQUIRED cortex_m4_export)
+endif()

@@ -18,7 +18,7 @@ enum class Form { kCMake, kArduino, kEspIdf, kZephyr };
 constexpr std::string_view kFormNames[] = {"cmake", "arduino", "esp-idf", "zephyr"};
 
 struct Options {
-  std::string model_name;
+  std::string model_name = "model";
   const BoardSpec* board = nullptr;  // without one, `compile` names the target
   CompileOptions compile{};
   // Without a form, a detector for a board that has a port becomes a whole camera.

@@ -30,16 +30,20 @@ static uint32_t id_of_chip(uint64_t chip_id, bool paper_format) {
   return 1 + (uint32_t)(chip_id % (paper_format ? 251U : 4294967291U));
 }
 
+/* Less its line end. A serial console wants CR LF. */
+static int length_of(const char* line) { return (int)strcspn(line, "\n"); }
+
 static void print_report(void* context, const ocelli_node_report* report) {
   const app* const camera = (const app*)context;
-  printf("%s", report->line);
+  printf("%.*s", length_of(report->line), report->line);
   const char* name = NULL;
   for (int32_t label = 0; (name = ocelli_detector_label(&camera->detector, label)); ++label) {
-    unsigned count = 0;
+    unsigned own = 0, fused = 0;
+    for (size_t i = 0; i < report->own_count; ++i) own += report->own[i].label == label;
     for (size_t i = 0; i < report->object_count; ++i) {
-      count += report->objects[i].detection.label == label;
+      fused += report->objects[i].detection.label == label;
     }
-    if (count > 0) printf(" | %s %u", name, count);
+    if (own + fused > 0) printf(" | %s own=%u fused=%u", name, own, fused);
   }
   for (size_t i = 0; i < camera->config.zone_count; ++i) {
     const ocelli_counts counts = report->zones[i];
@@ -53,7 +57,7 @@ static void print_report(void* context, const ocelli_node_report* report) {
 
 static void print_notice(void* context, const char* line, bool is_problem) {
   (void)context;
-  printf("%s%s\r\n", is_problem ? "Problem: " : "", line);
+  printf("%s%.*s\r\n", is_problem ? "Problem: " : "", length_of(line), line);
   fflush(stdout);
 }
 

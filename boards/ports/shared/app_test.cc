@@ -1,0 +1,107 @@
+#include "boards/ports/shared/app.h"
+
+#include <list>
+
+#include "host/export/export.h"
+#include "host/testing/spot_model.h"
+#include "host/testing/testing.h"
+
+namespace ocelli {
+namespace {
+
+// A port's functions have no context of their own.
+struct Hardware {
+  std::vector<uint8_t> frame = testing::spot_frame(30, 30);
+  std::list<std::vector<uint64_t>> memory;
+  uint64_t now_us = 0;
+  int idles = 0, yields = 0, packets = 0;
+  bool led = false, has_frame = true;
+};
+Hardware* hardware;
+
+class App : public ::testing::Test {
+ protected:
+  App() {
+    hardware = &board;
+    port.board.microseconds = [](void*) { return hardware->now_us += 500; };
+    port.board.capture = [](void*, ocelli_image* image) {
+      *image = {hardware->frame.data(), 64, 64, OCELLI_RGB888, 0, 0};
+      return hardware->has_frame;
+    };
+    port.board.transmit = [](void*, uint64_t, const uint8_t*, size_t) { ++hardware->packets; };
+    port.board.entropy = [](void*, uint8_t* bytes, size_t size) {
+      return std::fill_n(bytes, size, 7) != bytes;
+    };
+    port.board.set_led = [](void*, bool on) { hardware->led = on; };
+    port.chip_id = 1000;
+    port.plan = plan.data();
+    port.plan_bytes = plan.size();
+    port.allocate = [](size_t bytes) -> void* {
+      return hardware->memory.emplace_back(bytes / 8 + 1, ~uint64_t{0}).data();
+    };
+    port.idle = [] { ++hardware->idles; };
+    port.yield = [] { ++hardware->yields; };
+  }
+
+  // What it printed, or its error.
+  std::string run(const std::string& key) {
+    ::testing::internal::CaptureStdout();
+    const ocelli_error error = app_start(&camera, &port, &config, key.c_str());
+    board.yields = 0;
+    for (int step = 0; !error && step < 1000; ++step) app_step(camera);
+    const std::string printed = ::testing::internal::GetCapturedStdout();
+    return error ? error : printed;
+  }
+
+  std::vector<uint8_t> plan =
+      exporter::make_project(testing::spot_model(), {.compile = {.target = Target::kPortable}})
+          .fit.model.plan;
+  Hardware board;
+  app_port port{};
+  ocelli_node_config config{};
+  app* camera = nullptr;
+};
+
+#define EXPECT_HAS(text, part) EXPECT_PRED_FORMAT2(::testing::IsSubstring, part, text)
+
+TEST_F(App, CountsAloneWithoutAKey) {
+  const ocelli_point corners[] = {{0, 0}, {64, 0}, {64, 64}, {0, 64}};
+  const ocelli_zone zone = {"100%s", corners, 4, -1};
+  config.zones = &zone;
+  config.zone_count = 1;
+  const std::string printed = run("");
+  EXPECT_HAS(printed, "Node 1001 passed its self-test, and works alone");
+  EXPECT_HAS(printed, " | spot own=1 fused=1 | 100%s in=");
+  EXPECT_HAS(printed, "inside=1\r\n");
+  EXPECT_TRUE(board.led);
+  EXPECT_EQ(board.packets, 0);
+  EXPECT_GT(board.yields, 0);
+}
+
+TEST_F(App, JoinsAFleetAndSleepsBetweenFrames) {
+  board.has_frame = false;
+  config.id = 7;
+  EXPECT_HAS(run(std::string(32, 'a') + std::string(32, 'F')), "Node 7 passed its self-test\r\n");
+  EXPECT_GT(board.packets, 0);
+  EXPECT_EQ(board.idles, 1000);
+}
+
+TEST_F(App, FitsItsIdToThePapersFormat) {
+  config.paper_format = true;
+  EXPECT_HAS(run(""), "Node 248 passed");
+  EXPECT_GT(board.packets, 0);
+}
+
+TEST_F(App, NamesWhatStopsIt) {
+  EXPECT_HAS(run(std::string(63, 'a')), "must be 64 hexadecimal digits");
+  EXPECT_HAS(run(std::string(64, 'g')), "must be 64 hexadecimal digits");
+  plan.back() ^= 1;
+  EXPECT_HAS(run(""), "the self-test failed");
+  port.allocate = [](size_t) -> void* { return nullptr; };
+  EXPECT_HAS(run(""), "not enough RAM");
+  port.plan = nullptr;
+  EXPECT_HAS(run(""), "storage has no model.plan");
+}
+
+}  // namespace
+}  // namespace ocelli

@@ -1,0 +1,62 @@
+#!/usr/bin/env bash
+# Builds exports as their users would, and runs their self-tests in QEMU.
+# Usage: firmware_test.sh BUILD_FOLDER BOARD|arduino
+set -euo pipefail
+here=$(dirname "$(realpath "$0")")
+build=$(realpath "$1")
+work=$build/tests/exports/$2
+rm -rf "$work"
+mkdir -p "$work"
+cd "$work"
+
+export_model() { "$build/ocelli" export aerial --pixels rgb565-be "$@"; }
+
+run_example() { # more options for CMake
+  cmake -S project -B out -G Ninja -DOCELLI_NODE=OFF "$@"
+  cmake --build out -j 1
+  ctest --test-dir out --verbose --no-tests=error
+}
+
+cycles() { # of an ELF file for the Cortex-M4
+  qemu-system-arm -M mps2-an386 -semihosting -display none -monitor none -serial none \
+    -plugin "$build/lib/ocelli/ocelli_cycles.so" -kernel "$1" >&2
+  awk '$1 == "region" { print $4 }' counts.txt
+}
+
+strict="-Wall -Wextra -Wshadow -Werror"
+export CFLAGS="-std=c99 -pedantic-errors -Wno-overlength-strings $strict" CXXFLAGS="-std=c++11 $strict"
+
+if [ "$2" != arduino ]; then
+  export_model --board "$2" -o project
+  run_example
+  cp project/example/main.c main.cc
+  run_example -DOCELLI_EXAMPLE="$work/main.cc"
+  [ "$2" = stm32l4r5 ] || exit 0
+
+  "$build/ocelli" compile person --on cortex-m4 --kernels portable -o project/model.plan.other
+  run_example -DOCELLI_EXAMPLE="$here/caller_test.c"
+  exit 0
+fi
+
+# As an Arduino core builds a library: every source under src, with the core's flags alone. The same
+# model in the CMake form, which the test for that board has built, is the measure.
+export_model --board stm32l4r5 --form arduino -o project
+cmake -E tar xf project/Ocelli.zip
+tuned=$build/tests/exports/stm32l4r5
+flags=(-mcpu=cortex-m4 -mthumb -mfloat-abi=hard -Os -fno-builtin -ffunction-sections -fdata-sections
+  -IOcelli/src -I"$tuned/project/qemu" $strict)
+for source in $(find Ocelli/src -name '*.cpp' | grep -vE '/(fusion|wire|node)/|/api_(fusion|node)') \
+  "$tuned"/project/qemu/{start.cc,boards/qemu/machine.cc}; do
+  ${CMAKE_CXX_COMPILER_LAUNCHER:-} arm-none-eabi-g++ "${flags[@]}" -std=gnu++17 -fno-exceptions \
+    -fno-rtti -Wno-psabi -c "$source"
+done
+arm-none-eabi-gcc "${flags[@]}" -c Ocelli/src/ocelli_model_plan.c "$tuned/project/example/main.c"
+arm-none-eabi-g++ "${flags[@]}" -nostartfiles -Wl,--gc-sections,-z,noexecstack ./*.o -o sketch \
+  -Wl,--defsym=SMALL_RAM=0x20000000,--defsym=LARGE_RAM=0x21000000 -T "$here/../../boards/qemu/link.ld"
+
+cmake -B "$tuned/out" -S "$tuned/project" -DOCELLI_EXAMPLE=example/main.c
+cmake --build "$tuned/out"
+small=$(cycles sketch)
+fast=$(cycles "$tuned/out/example")
+echo "cycles: $small at -Os, $fast in the CMake form"
+[ "$fast" -gt 1000000 ] && [ $((small * 100)) -le $((fast * 110)) ]
