@@ -19,6 +19,7 @@ ocelli detect person prefix/share/doc/ocelli/docs/demo.jpg --object-size 58 | gr
 LD_DEBUG=files LD_DEBUG_OUTPUT=loaded ocelli demo --frames 3 --page 127.0.0.1:0 >/dev/null
 [[ -s demo.mp4 && $(cat loaded.*) != *"$build"* ]]
 ocelli bench person --on cortex-m4 --json | grep cycles >/dev/null
+ocelli export person --board esp32-s3 -o exported >/dev/null
 
 # shellcheck source=packaging/completion.bash
 source prefix/share/bash-completion/completions/ocelli

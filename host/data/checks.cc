@@ -6,11 +6,11 @@
 #include <fstream>
 #include <tuple>
 
-#include "host/data/image_header.h"
 #include "host/data/text.h"
 #include "host/io/error.h"
 #include "host/io/progress.h"
 #include "host/media/image.h"
+#include "host/media/image_header.h"
 
 namespace ocelli::data {
 namespace {
@@ -25,6 +25,14 @@ auto key_of(const Mark& mark) {
 // As KITTI, HIT-UAV and VisDrone name them.
 bool names_ignored_regions(const std::string& label) {
   return find_label(std::array<std::string, 2>{"DontCare", "ignored regions"}, label).has_value();
+}
+
+// A name pasted from a web page looks the same as the typed one, so it must be the same class.
+void use_plain_spaces(std::string& label) {
+  for (size_t at = 0; (at = label.find("\u00A0", at)) != std::string::npos;) {
+    label.erase(at, 1)[at] = ' ';
+  }
+  label = std::string(trimmed(label));
 }
 
 // Exports often list a picture twice: once for the whole set, and once for its split.
@@ -153,6 +161,10 @@ void report_repeated_boxes(Entry& entry, Draft& draft) {
 }  // namespace
 
 Checked check(Draft& draft) {
+  for (std::string& label : draft.declared_labels) use_plain_spaces(label);
+  for (Entry& entry : draft.entries) {
+    for (Mark& mark : entry.marks) use_plain_spaces(mark.label);
+  }
   merge_repeats(draft);
   Checked checked{{labels_of(draft), {}}, {}};
   std::unordered_map<std::string, int32_t> numbers;

@@ -113,8 +113,8 @@ Inspection inspect_dataset(const fs::path& given, uint32_t seed) {
   if (claims.empty()) {
     throw Error(
         "{}: found no labels{}. Ocelli reads VOC, COCO, YOLO, CVAT, LabelMe, Edge Impulse, "
-        "TensorFlow "
-        "CSV, MOTChallenge, CARPK and CO3D; give the folder that holds both images and labels",
+        "TensorFlow CSV, MOTChallenge, CARPK and CO3D; give the folder that holds both images and "
+        "labels",
         given.string(), data::extension_of(path) == ".zip" ? ", as it is not unpacked" : "");
   }
 

@@ -150,6 +150,15 @@ TEST_F(Load, CsvFromASpreadsheet) {
   expect_the_cat("TensorFlow CSV");
 }
 
+TEST_F(Load, CsvWithAPastedNameOrGroupedThousands) {
+  picture("a.jpg");
+  const std::string heading = "filename,class,xmin,ymin,xmax,ymax\n";
+  text("labels.csv", heading + "a.jpg,wild\u00A0cat\u00A0,20,10,60,50\n");
+  expect_the_cat("TensorFlow CSV", "wild cat");
+  text("labels.csv", heading + "a.jpg,cat,20,10,\"1,060\",50\n");
+  EXPECT_ERROR(throw_if_fatal(inspect()), "labels.csv:2: save the numbers with no thousands");
+}
+
 TEST_F(Load, Mot) {
   picture("img1/000001.jpg");
   text("seqinfo.ini", "[Sequence]\nseqLength=1\nimWidth=200\nimHeight=100\n");

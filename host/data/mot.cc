@@ -62,9 +62,12 @@ std::vector<MotRow> parse_mot_rows(std::string_view text, const std::filesystem:
     };
     const std::vector<double> n = to_numbers(line.text);
     if (n.size() < 6) {
-      const bool heading = rows.empty() && lower_case(line.text).find("frame") < 3;
+      const bool heading = rows.empty() && (lower_case(line.text).find("frame") < 3 ||
+                                            line.text.starts_with("sep="));
       if (heading || line.text.starts_with('#')) continue;
-      throw fail("expected the numbers frame, id, left, top, width, height, score");
+      throw fail(
+          "expected the numbers frame, id, left, top, width, height, score, with no thousands "
+          "separator");
     }
     if (!is_whole(n[0], 1, kMaxMotFrames)) {
       throw fail(fmt::format("the frame must be a whole number from 1 to {}", kMaxMotFrames));

@@ -28,6 +28,15 @@ TEST(Mot, NamesTheLineAtFault) {
   EXPECT_ERROR(parse_mot_rows("1,1,0,0,1e30,5", "det.txt"), "beyond");
 }
 
+TEST(Mot, NeverTakesThousandsForAFraction) {
+  for (const char* row : {"1,1,0,0,\"1,200\",5", "1;1;10,5;0;1.200;5", "1\t1\t0.5\t0\t1,200\t5"}) {
+    EXPECT_ERROR(parse_mot_rows(row, "gt.txt"), "thousands");
+  }
+  for (const char* row : {"sep=,\n1,1,0,0,1.250,5", "1;1;0;0;1,250;5,5"}) {
+    EXPECT_EQ(parse_mot_rows(row, "gt.txt").at(0).box.x2, 1.25F) << row;
+  }
+}
+
 TEST(Mot, ReadsASequence) {
   const MotSequence sequence = parse_mot_sequence(
       "[Sequence]\r\nIMWIDTH = 640 ; px\r\nimHeight=480\r\nframeRate=7.5", "a/seqinfo.ini");

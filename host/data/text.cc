@@ -74,6 +74,17 @@ std::optional<double> to_number(std::string_view text) {
   return value;
 }
 
+bool groups_thousands(std::span<const std::string> numbers, char separator) {
+  const auto any_has = [&](char mark) {
+    return std::ranges::any_of(numbers, [&](const auto& n) { return n.find(mark) != kNowhere; });
+  };
+  return std::ranges::any_of(numbers, [&](const std::string& number) {
+    const size_t at = number.find_first_of(".,");
+    if (at < 1 || at > 2 || number.size() != at + 4 || number[0] < '1') return false;
+    return number[at] == '.' ? any_has(',') : separator == ',' || any_has('.');
+  });
+}
+
 std::vector<double> to_numbers(std::string_view row) {
   row = trimmed(row.substr(0, row.find_last_not_of(" \t,;") + 1));
   // A comma is a decimal mark only where something else separates the first two fields.
@@ -83,8 +94,10 @@ std::vector<double> to_numbers(std::string_view row) {
   const char separator = row.find(';') != kNowhere ? ';' : commas ? ',' : ' ';
   std::string spaced(row);
   std::ranges::replace(spaced, '\t', ' ');
+  const std::vector<std::string> fields = csv_fields(spaced, separator);
+  if (groups_thousands(fields, separator)) return {};
   std::vector<double> numbers;
-  for (const std::string& field : csv_fields(spaced, separator)) {
+  for (const std::string& field : fields) {
     if (field.empty() && separator == ' ') continue;
     const std::optional<double> number = to_number(field);
     if (!number) return {};

@@ -4,6 +4,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -27,7 +28,11 @@ std::vector<Line> lines_of(std::string_view text);
 // A finite number that is all of `text`, but for blanks. The decimal mark is a point or a comma.
 std::optional<double> to_number(std::string_view text);
 
-// A row of numbers, or none if any field is something else.
+// Whether one of a row's numbers, such as 1,200, may have its thousands grouped: its mark also
+// separates the fields, or another number has the other mark.
+bool groups_thousands(std::span<const std::string> numbers, char separator);
+
+// A row of numbers, or none if any field is something else or may group its thousands.
 std::vector<double> to_numbers(std::string_view row);
 
 // The fields of a CSV row, trimmed and with their quotes undone.

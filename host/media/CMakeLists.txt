@@ -5,11 +5,11 @@ foreach(part core imgproc imgcodecs videoio)
 endforeach()
 
 file(GLOB sources CONFIGURE_DEPENDS *.cc)
-list(FILTER sources EXCLUDE REGEX "_test\\.cc$")
+list(FILTER sources EXCLUDE REGEX "_(test|fuzz)\\.cc$")
 add_library(ocelli_media STATIC ${sources})
 target_include_directories(ocelli_media SYSTEM PUBLIC ${OPENCV_INCLUDE})
 target_link_libraries(ocelli_media
-  PUBLIC ocelli_model ${OPENCV_core} ${OPENCV_imgproc})
+  PUBLIC ocelli_model ${OPENCV_core} ${OPENCV_imgproc} PRIVATE turbojpeg)
 ocelli_tests(media ${CMAKE_CURRENT_SOURCE_DIR} ocelli_media)
 
 ocelli_module(image_codec ocelli_media codecs/image_codec.cc ${OPENCV_imgcodecs} ${OPENCV_core})

@@ -1,30 +1,14 @@
 #include "host/media/image.h"
 
-#include <string_view>
-
 #include "core/vision/resampler.h"
 #include "core/vision/spec.h"
 #include "host/io/error.h"
 #include "host/io/file.h"
 #include "host/media/codecs/codecs.h"
+#include "host/media/jpeg.h"
 #include "host/media/mat.h"
 
 namespace ocelli {
-namespace {
-
-// OpenCV fills in the rows that such a file lacks, and says nothing.
-bool is_cut_jpeg(std::span<const uint8_t> bytes) {
-  const std::string_view file(reinterpret_cast<const char*>(bytes.data()), bytes.size());
-  if (!file.starts_with("\xFF\xD8")) return false;
-  // A thumbnail has an end marker of its own, so skip the segments before the first scan.
-  size_t at = 2;
-  while (at + 4 <= bytes.size() && bytes[at] == 0xFF && bytes[at + 1] != 0xDA) {
-    at += bytes[at + 1] == 0xFF ? 1 : 2 + (bytes[at + 2] << 8 | bytes[at + 3]);
-  }
-  return file.find("\xFF\xD9", at) == std::string_view::npos;
-}
-
-}  // namespace
 
 Image resized(const ImageView& frame, const Box& window, int width, int height) {
   throw_if_failed(validate(frame));
@@ -35,7 +19,7 @@ Image resized(const ImageView& frame, const Box& window, int width, int height) 
 
 Image decode_image(std::span<const uint8_t> bytes) {
   if (bytes.empty()) throw Error("the file is empty");
-  if (is_cut_jpeg(bytes)) throw Error("the JPEG image is cut short");
+  if (std::optional<Image> image = decode_jpeg(bytes)) return std::move(*image);
   cv::Mat bgr;
   try {
     bgr = image_codec().decode(bytes);
@@ -56,6 +40,7 @@ Image read_image(const std::filesystem::path& file) {
 }
 
 std::vector<uint8_t> encode_image(const Image& image, const std::string& extension, int quality) {
+  if (extension == ".jpg") return encode_jpeg(image, quality);
   try {
     return image_codec().encode(to_bgr(image), extension, quality);
   } catch (const cv::Exception& error) {

@@ -2,7 +2,10 @@
 
 #include "host/io/file.h"
 #include "host/media/camera_frame.h"
+#include "host/media/codecs/codecs.h"
 #include "host/media/drawing.h"
+#include "host/media/jpeg.h"
+#include "host/media/mat.h"
 #include "host/media/video.h"
 #include "host/testing/testing.h"
 
@@ -21,16 +24,19 @@ bool is_red(const Image& image, int x, int y) {
   return pixel[0] > 200 && pixel[2] < 50;
 }
 
-TEST(Image, TurnsAJpegUpright) {
-  std::vector<uint8_t> file = encode_image(flag(), ".jpg");
-  const uint8_t turn_clockwise[] = {0xFF, 0xE1, 0, 34, 'E', 'x', 'i', 'f', 0,    0,    'M', 'M',
-                                    0,    42,   0, 0,  0,   8,   0,   1,   0x01, 0x12, 0,   3,
-                                    0,    0,    0, 1,  0,   6,   0,   0,   0,    0,    0,   0};
-  file.insert(file.begin() + 2, std::begin(turn_clockwise), std::end(turn_clockwise));
-  const Image image = decode_image(file);
-  ASSERT_EQ(image.width, 32);
-  EXPECT_TRUE(is_red(image, 28, 4));
-  EXPECT_FALSE(is_red(image, 4, 4));
+TEST(Image, TurnsAJpegUprightAsOpenCvDoes) {
+  for (uint8_t orientation = 1; orientation <= 8; ++orientation) {
+    std::vector<uint8_t> file = encode_image(flag(), ".jpg");
+    uint8_t exif[] = {0xFF, 0xE1, 0, 34, 'E', 'x', 'i', 'f', 0,    0,    'M', 'M',
+                      0,    42,   0, 0,  0,   8,   0,   1,   0x01, 0x12, 0,   3,
+                      0,    0,    0, 1,  0,   0,   0,   0,   0,    0,    0,   0};
+    exif[29] = orientation;
+    file.insert(file.begin() + 2, std::begin(exif), std::end(exif));
+    const Image image = decode_jpeg(file).value_or(Image());
+    ASSERT_EQ(image.width, orientation > 4 ? 32 : 64);
+    EXPECT_EQ(is_red(image, 4, 4), orientation % 4 == 1);
+    EXPECT_TRUE(image.pixels == from_bgr(image_codec().decode(file)).pixels) << int{orientation};
+  }
 }
 
 TEST(Image, RefusesAFileThatIsCutShort) {

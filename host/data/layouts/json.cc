@@ -36,7 +36,12 @@ std::string class_name(const Json& object, const char* key) {
 double number(const Json& value, const char* what) {
   if (value.is_number()) return value.get<double>();
   const auto parsed = value.is_string() ? to_number(value.get<std::string>()) : std::nullopt;
-  if (!parsed) throw Error("\"{}\" is missing, or is not a number", what);
+  if (value.is_null()) throw Error("\"{}\" is missing, or is not a number", what);
+  if (!parsed) {
+    throw Error(
+        "\"{}\" holds {}, which is not a number", what,
+        value.is_string() ? excerpt(value.dump()) : std::string("a JSON ") + value.type_name());
+  }
   return *parsed;
 }
 

@@ -69,6 +69,13 @@ void read_csv(const Path& file, Draft& draft) {
       continue;  // a picture with no objects
     }
     if (fields[label].empty()) throw Error("{}:{}: the class is empty", file.string(), line.number);
+    std::vector<std::string> numbers;
+    for (const size_t column : edges) numbers.push_back(fields[column]);
+    if (width && height) numbers.insert(numbers.end(), {fields[*width], fields[*height]});
+    if (groups_thousands(numbers, heading.separator)) {
+      throw Error("{}:{}: save the numbers with no thousands separator: '{}'", file.string(),
+                  line.number, excerpt(line.text));
+    }
     if (width && height && !fields[*width].empty()) {
       entry->width = std::clamp(number(*width), 0.0, 1e9);
       entry->height = std::clamp(number(*height), 0.0, 1e9);

@@ -91,8 +91,8 @@ void read_darknet_data(const Path& file, Project& project, Draft& draft) {
     const size_t equals = line.text.find('=');
     const std::optional<Split> split = split_named(trimmed(line.text.substr(0, equals)));
     if (!split || equals == std::string_view::npos) continue;
-    add_source(file, trimmed(line.text.substr(equals + 1)), file.parent_path(), *split, project,
-               draft);
+    add_source(file, csv_fields(line.text.substr(equals + 1), '\n').front(), file.parent_path(),
+               *split, project, draft);
   }
 }
 

@@ -1,10 +1,10 @@
-#include "host/data/image_header.h"
+#include "host/media/image_header.h"
 
 #include <cstdint>
 #include <string>
 #include <string_view>
 
-namespace ocelli::data {
+namespace ocelli {
 namespace {
 
 std::string take(std::istream& file, size_t count) {
@@ -78,12 +78,8 @@ std::optional<ImageHeader> png_header(std::istream& file) {
 
 Box ImageHeader::upright(Box box) const {
   if (sideways()) box = {box.y1, box.x1, box.y2, box.x2};
-  if (orientation == 2 || orientation == 3 || orientation == 6 || orientation == 7) {
-    box = {width - box.x2, box.y1, width - box.x1, box.y2};
-  }
-  if (orientation == 3 || orientation == 4 || orientation == 7 || orientation == 8) {
-    box = {box.x1, height - box.y2, box.x2, height - box.y1};
-  }
+  if (mirrored()) box = {width - box.x2, box.y1, width - box.x1, box.y2};
+  if (upside_down()) box = {box.x1, height - box.y2, box.x2, height - box.y1};
   return box;
 }
 
@@ -94,4 +90,4 @@ std::optional<ImageHeader> read_image_header(std::istream& file) {
   return std::nullopt;
 }
 
-}  // namespace ocelli::data
+}  // namespace ocelli

@@ -7,13 +7,16 @@
 
 #include "core/vision/detection.h"
 
-namespace ocelli::data {
+namespace ocelli {
 
 struct ImageHeader {
   int width = 0, height = 0;  // upright
   int orientation = 1;        // EXIF's code, 1 to 8
 
+  // The steps that make the stored picture upright, in this order.
   bool sideways() const { return orientation > 4; }
+  bool mirrored() const { return orientation % 4 >= 2; }
+  bool upside_down() const { return orientation % 4 == 3 || orientation % 4 == 0; }
 
   // From the pixels as stored to those of the upright picture.
   Box upright(Box box) const;
@@ -22,4 +25,4 @@ struct ImageHeader {
 // Knows JPEG and PNG. Gives nothing for anything else.
 std::optional<ImageHeader> read_image_header(std::istream& file);
 
-}  // namespace ocelli::data
+}  // namespace ocelli
