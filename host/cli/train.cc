@@ -138,7 +138,10 @@ void define_schedule(CLI::App& app, Options& o) {
       ->check(CLI::Range(0.01, 1e6));
   app.add_option("--batch", o.batch, "Images a step")->check(CLI::Range(2, 4096));
   app.add_option("--rate", o.rate, "The peak learning rate")->check(CLI::Range(1e-8, 1.0));
-  app.add_flag("--augment,!--no-augment", o.augment, "On for all presets but `paper`");
+  // Bound directly, the flag would set the optional to false even when it is not given.
+  app.add_flag_function(
+      "--augment,!--no-augment", [&o](int64_t count) { o.augment = count > 0; },
+      "On for all presets but `paper`");
   app.add_option("--rotate", o.rotate, "The share of images turned by any angle")
       ->check(CLI::Range(0.0, 1.0));
   app.add_option("--int8-tuning", o.quantised,

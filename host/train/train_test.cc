@@ -70,13 +70,14 @@ class Train : public ::testing::Test {
 
 TEST_F(Train, LearnsAndSurvivesAKill) {
   generate(80, 96, 24, 2);
-  const std::string options = "--weights person --size 64 --epochs 12 --batch 8 --rate 8e-3";
+  const std::string options =
+      "--weights person --size 64 --epochs 12 --batch 8 --rate 8e-3 --no-augment";
   const fs::path checkpoint = folder_for(model).checkpoint();
   shell(fmt::format("{} & while [ ! -e '{}' ] && kill -0 $!; do sleep 0.05; done; kill -9 $!; wait",
                     command(options), checkpoint.string()));
   ASSERT_TRUE(fs::exists(checkpoint)) << log();
 
-  EXPECT_FALSE(shell(command(options + " --rotate 0.5")));
+  EXPECT_FALSE(shell(command(options + " --int8-tuning 0.5")));
   EXPECT_PRED_FORMAT2(::testing::IsSubstring, "--resume", log());
 
   ASSERT_TRUE(shell(command(options))) << log();
@@ -93,6 +94,18 @@ TEST_F(Train, CountsSmallObjectsOnTiles) {
   ASSERT_TRUE(shell(command("--size 64 --epochs 2 --rate 6e-3 --int8-tuning 0"))) << log();
   EXPECT_TRUE(read_description(load_model(model)).tiling.enabled());
   EXPECT_GT(held_out_scores().by_centre.f1(), 0.8);
+}
+
+TEST_F(Train, AugmentsUnlessToldOrThePaperDoesNot) {
+  generate(5, 64, 16, 1);
+  const auto augments = [&](const std::string& options) {
+    EXPECT_TRUE(shell(command("--size 64 --prepare --restart " + options))) << log();
+    return load<Job>(folder_for(model).job()).recipe.augmentation.flip > 0;
+  };
+  EXPECT_TRUE(augments("--weights person"));
+  EXPECT_FALSE(augments("--weights person --no-augment"));
+  EXPECT_FALSE(augments("--preset paper"));
+  EXPECT_TRUE(augments("--preset paper --augment"));
 }
 
 TEST_F(Train, RefusesWhatItCannotDo) {
