@@ -89,6 +89,7 @@ Command::Action define(CLI::App& app) {
   app.add_option("-o,--output", options->folder,
                  "The project's folder. Your edits and secrets there are kept")
       ->required()
+      ->check([](const std::string& path) { return path.empty() ? "it is empty" : ""; })
       ->type_name("DIR");
   app.add_option("--form", options->form,
                  "A library for this build system. By default a whole camera for coral-micro, "

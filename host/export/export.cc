@@ -40,6 +40,10 @@ constexpr std::string_view kFlags =
     "-fno-exceptions -fno-rtti -fno-threadsafe-statics -ffunction-sections -fdata-sections "
     "-DOCELLI_FLAGS_GIVEN";
 
+Target target_of(const Options& options) {
+  return options.board ? options.board->target : options.compile.target;
+}
+
 // The ESP32's port is a sketch as well, since Arduino there is a layer over ESP-IDF.
 const Port* port_for(const Options& options) {
   for (const Port& port : kPorts) {
@@ -78,7 +82,7 @@ std::string plain_name(std::string name) {
 }
 
 Facts facts_of(const Options& options, const CompiledModel& model, const Linked& linked) {
-  const Target target = options.board ? options.board->target : options.compile.target;
+  const Target target = target_of(options);
   const std::string processor(target == Target::kHost ? "64-bit Arm" : target_name(target));
   std::vector<std::string_view> formats;
   for (size_t i = 0; i < std::size(kPixelFormatNames); ++i) {
@@ -113,7 +117,7 @@ Files emulation(Target target, Facts facts) {
   return files;
 }
 
-Files library(Form form, Files sources, Facts facts) {
+Files library(Form form, const Files& sources, Facts facts) {
   for (const auto& [path, file] : sources) {
     if (path.ends_with(".h")) continue;
     facts[is_node_source(path) ? "NODE_SOURCES" : "SOURCES"] += fmt::format("  src/{}\n", path);
@@ -177,9 +181,9 @@ Project make_project(const Graph& model, const Options& options) {
   Files sources = core_sources(linked);
   if (built_in) sources["ocelli_model_plan.c"] = {plan_source(plan)};
 
-  Files files = library(project.form, std::move(sources), facts);
+  Files files = library(project.form, sources, facts);
   files["model.plan"] = {{plan.begin(), plan.end()}};
-  const Target target = options.board ? options.board->target : options.compile.target;
+  const Target target = target_of(options);
   if (project.form == Form::kCMake && target != Target::kHost && target != Target::kPortable) {
     add(files, "", emulation(target, facts));
   }

@@ -20,8 +20,8 @@
 #include "third_party/freertos_kernel/include/task.h"
 #include "udp.h"
 
-// The SDK's linker script puts this after all else that it keeps in OCRAM.
-extern "C" uint8_t __libjpeg_end[];
+// From the linker script that CMakeLists.txt makes.
+extern "C" uint8_t ocelli_free_ocram[];
 
 namespace {
 
@@ -31,7 +31,7 @@ constexpr char kPlanFile[] = "/ocelli/model.plan";
 constexpr const char* kRecordFiles[] = {"/ocelli_boots", "/ocelli_calibration"};
 constexpr uintptr_t kOcramEnd = 0x202C0000;
 constexpr int kWidth = CameraTask::kWidth, kHeight = CameraTask::kHeight;
-constexpr uint32_t kStackWords = 6 * 1024;
+constexpr uint32_t kStackWords = 4 * 1024;
 
 // The hot buffers. Plain static data is in DTCM.
 alignas(8) uint8_t fast[OCELLI_BOARD_FAST_BYTES];
@@ -40,7 +40,7 @@ alignas(8) uint8_t fast[OCELLI_BOARD_FAST_BYTES];
 
 // From the rest of OCRAM while that lasts, and then from SDRAM.
 void* allocate(size_t bytes) {
-  static uintptr_t next = reinterpret_cast<uintptr_t>(__libjpeg_end);
+  static uintptr_t next = reinterpret_cast<uintptr_t>(ocelli_free_ocram);
   const uintptr_t start = (next + 31) / 32 * 32;
   if (start + bytes > kOcramEnd) return std::malloc(bytes);
   next = start + bytes;

@@ -13,7 +13,10 @@ extern const KernelSet kKernels;
 bool are_channels(Span<const uint8_t> records, int32_t weights, int32_t channels);
 
 inline int32_t saturate(int32_t value) {
-#ifdef __ARM_FEATURE_SAT
+#if defined(__ARM_FEATURE_SAT) && !defined(__clang__) && __GNUC__ < 10
+  asm("ssat %0, #8, %0" : "+r"(value) : : "cc");  // the built-in below came with GCC 10
+  return value;
+#elif defined(__ARM_FEATURE_SAT)
   // In a loop, compilers hoist the two bounds and then miss that this is one instruction.
   return static_cast<int32_t>(__builtin_arm_ssat(value, 8));
 #else

@@ -71,7 +71,7 @@ template <typename Isa, bool TwoSided, int Rows, int Positions>
 
 // The strip function that covers a row in the fewest tiles, with the least overlap.
 template <typename Isa, int Rows, int Positions = std::min(Isa::kGeometry.sums / Rows, 8)>
-auto strip_filter(int64_t positions, bool two_sided) -> void (*)(const Strip&) {
+auto strip_filter([[maybe_unused]] int64_t positions, bool two_sided) -> void (*)(const Strip&) {
   if constexpr (Positions > 1) {
     if (divide_up(positions, Positions - 1) == divide_up(positions, Positions)) {
       return strip_filter<Isa, Rows, Positions - 1>(positions, two_sided);
