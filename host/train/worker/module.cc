@@ -171,7 +171,7 @@ std::vector<at::Tensor> Module::forward(const at::Tensor& images, Mode mode) {
   return outputs;
 }
 
-void Module::fit_norms(const at::Tensor& images, bool untrained) {
+void Module::fit_norms(const at::Tensor& images, bool untrained, double share) {
   const c10::AutoGradMode no_gradients(false);
   const auto [all_multipliers, all_biases] = folded();
   const auto parts =
@@ -197,8 +197,10 @@ void Module::fit_norms(const at::Tensor& images, bool untrained) {
     const at::Tensor length = filter.square().sum({1, 2, 3}).sqrt().clamp_min(1e-8);
     weights[slot].copy_(filter / per_filter(length));
     const at::Tensor sums = apply(i, values, weights[slot], {});
-    means[slot].copy_(sums.mean({0, 2, 3}));
-    variances[slot].copy_((sums - means[slot].view({-1, 1, 1})).square().mean({0, 2, 3}));
+    const at::Tensor mean = sums.mean({0, 2, 3});
+    variances[slot].lerp_((sums - mean.view({-1, 1, 1})).square_().mean({0, 2, 3}), share);
+    variances[slot].add_((mean - means[slot]).square(), share * (1 - share));
+    means[slot].lerp_(mean, share);
     if (!untrained || !layer.fresh) {
       gains[slot].copy_(length * (variances[slot] + kNormEpsilon).sqrt());
       shifts[slot].copy_(biases[slot] + length * means[slot]);

@@ -29,8 +29,9 @@ class Module {
 
   // Sets each norm so that kTraining on `images` computes what the layer does now, and gives all
   // filters unit length, so that one learning rate suits them all. If the network is `untrained`,
-  // its fresh layers get plain norms instead.
-  void fit_norms(const at::Tensor& images, bool untrained);
+  // its fresh layers get plain norms instead. Further batches refine the statistics, each by its
+  // `share` of the images so far.
+  void fit_norms(const at::Tensor& images, bool untrained, double share = 1);
 
   // NCHW maps, in the order of the network's outputs. On a CPU, it is several times faster if the
   // number of images is a multiple of 4, and fastest at a multiple of 16.

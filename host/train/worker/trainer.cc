@@ -97,12 +97,16 @@ Trainer::Trainer(const Job& job, const ImagePack& images, at::Device device,
 }
 
 void Trainer::start(Network network) {
-  std::vector<View> views = epoch_views(job_, -1);
-  views.resize(std::min<size_t>(views.size(), std::max(job_.recipe.batch, 32)));
+  // Whatever the sample's statistics miss is an error in every channel, that training must undo.
+  constexpr size_t kSample = 384, kAtOnce = 16;
+  const std::vector<View> views = epoch_views(job_, -1);
   module_ = Module(std::move(network), device_);
-  module_.fit_norms(
-      input_of(augmented_batch(job_, images_, views, job_.recipe.augmentation, 0), device_),
-      steps_ == 0);
+  for (size_t first = 0; first < std::min(views.size(), kSample); first += kAtOnce) {
+    const auto some = std::span(views).subspan(first, std::min(kAtOnce, views.size() - first));
+    module_.fit_norms(
+        input_of(augmented_batch(job_, images_, some, job_.recipe.augmentation, first), device_),
+        steps_ == 0, 1.0 * some.size() / (first + some.size()));
+  }
   optimiser_ = Optimiser(module_, job_.recipe);
   mean_parameters_ = module_.parameters.detach().clone();
   mean_statistics_ = module_.statistics.clone();
