@@ -22,7 +22,7 @@ constexpr int kFewestSnapshots = 6;
 constexpr size_t kMostTested = 10;  // of the peer's objects in a moment
 
 // Cortex-M4 cycles at worst: to store a moment, to test a spot, and a search's fixed work.
-constexpr int32_t kMomentCycles = 60'000, kTestCycles = 14'000, kSearchCycles = 1'150'000;
+constexpr int32_t kMomentCycles = 90'000, kTestCycles = 14'000, kSearchCycles = 1'150'000;
 
 void count_up(uint8_t& count) { count += count < 255; }
 

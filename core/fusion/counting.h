@@ -74,9 +74,13 @@ class Counter {
 };
 
 // One place's passages from all cameras, each counted once.
+//
+// Cameras differ on an object that only touches a line, so the union of their reports is too many.
+// Where three usually report together, a passage needs a second camera. Where they do not, or no
+// longer do, one is enough.
 class FleetCount {
  public:
-  // `passage.time` is on one clock for all cameras. Returns whether it was new.
+  // `passage.time` is on one clock for all cameras. Returns whether the totals changed.
   bool add(CameraId camera, const Passage& passage);
 
   uint32_t in() const { return totals_[1]; }
@@ -86,9 +90,13 @@ class FleetCount {
   struct Report {
     Passage passage;
     uint32_t cameras = 0;  // a bit for each that has reported it, by id modulo 32
+    bool counted = false;
   };
 
-  Report recent_[32];
+  Report* find(uint32_t camera_bit, const Passage& passage);
+  bool count(Report& report);
+
+  Report recent_[32];  // newest first
   uint32_t totals_[2] = {};
 };
 

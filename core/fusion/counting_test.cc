@@ -82,5 +82,22 @@ TEST(FleetCount, CountsAPassageOnceHoweverManyCamerasReportIt) {
   EXPECT_EQ(fleet.out(), 1U);
 }
 
+TEST(FleetCount, OutvotesOneCameraOfThreeButLosesNothingWhenTheOthersStop) {
+  FleetCount fleet;
+  ObjectId id = 0;
+  const auto pass = [&](CameraId cameras) {
+    ++id;
+    for (CameraId camera = 1; camera <= cameras; ++camera)
+      fleet.add(camera, {id, 20'000 * id, 0, true});
+    return fleet.in();
+  };
+  for (uint32_t i = 1; i <= 20; ++i) EXPECT_EQ(pass(3), i);
+  EXPECT_EQ(pass(1), 20U);
+  EXPECT_EQ(pass(2), 21U);
+  for (int i = 0; i < 12; ++i) pass(3);
+  for (int i = 0; i < 9; ++i) pass(1);
+  EXPECT_EQ(pass(1), 43U);
+}
+
 }  // namespace
 }  // namespace ocelli::fusion

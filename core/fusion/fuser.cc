@@ -6,16 +6,17 @@ namespace {
 constexpr float kLowestScore = 0.01F;   // of an object that I do not see myself
 constexpr float kLowestShared = 0.02F;  // of a detection that is worth sending
 
-// What a peer's vote and an untracked detection count for, beside my own vote for a track.
-constexpr float kPeerWeight = 0.7F, kUntrackedWeight = 0.6F;
+// What a peer's vote and a detection beyond kMaxSightings count for, beside my own vote.
+constexpr float kPeerWeight = 0.55F, kSurplusWeight = 0.6F;
 
 // Cortex-M4 cycles for the work that cannot be put off, measured among 30 objects.
-constexpr int32_t kFrameCycles = 200'000, kPeerCycles = 90'000, kBoxCycles = 9'000;
+constexpr int32_t kFrameCycles = 240'000, kPeerCycles = 90'000, kBoxCycles = 10'000;
 // Enough to test a peer or two, so that a move is noticed however busy the scene.
 constexpr int32_t kLeastSpare = 450'000;
 
-// The variances of a typical detector's log height and log shape.
-constexpr float kHeightNoise = square(0.05F), kShapeNoise = square(0.14F);
+// A tracker does best if it allows for a detector's worse boxes: this many times the usual variance
+// of the foot, and these of the log height and log shape.
+constexpr float kFootNoise = 2.4F, kHeightNoise = square(0.07F), kShapeNoise = square(0.14F);
 
 bool is_valid(const Detection& detection, FrameSize frame) {
   const Box whole = {0, 0, static_cast<float>(frame.width), static_cast<float>(frame.height)};
@@ -37,6 +38,16 @@ void rank(const Item& item, Span<Item> list, size_t& count, const Better& better
 
 bool outscores(const Detection* a, const Detection* b) {
   return a->score != b->score ? a->score > b->score : a < b;
+}
+
+// Returns how many there are.
+size_t choose_best(Span<const Detection> detections, FrameSize frame,
+                   const Detection* (&best)[kMaxSightings]) {
+  size_t count = 0;
+  for (const Detection& detection : detections) {
+    if (is_valid(detection, frame)) rank<const Detection*>(&detection, best, count, outscores);
+  }
+  return count;
 }
 
 }  // namespace
@@ -85,61 +96,34 @@ Observation Fuser::see(Millis captured, FrameSize frame, Span<const Detection> d
   fused_ = false;
   now_ = captured;
   neighbours_.advance(std::min(interval_, 10.0F));
+  unsure_seconds_ = std::max(unsure_seconds_ - interval_, 0.0F);
   tracker_.advance(interval_);
 
   const Detection* best[kMaxSightings];
-  size_t count = 0;
-  for (const Detection& detection : detections) {
-    if (is_valid(detection, frame)) rank<const Detection*>(&detection, best, count, outscores);
-  }
+  const size_t count = choose_best(detections, frame, best);
   detections_ = detections;
-  last_tracked_ = count == kMaxSightings ? best[count - 1] : nullptr;
 
   Measurement measurements[kMaxSightings];
   for (size_t i = 0; i < count; ++i) {
     const Mark mark = view_.mark({*best[i]});
-    measurements[i] = {mark, mark.figure.jitter(), kHeightNoise, kShapeNoise};
+    measurements[i] = {mark, kFootNoise * mark.figure.jitter(), kHeightNoise, kShapeNoise};
   }
   int8_t tracks[kMaxSightings];
   tracker_.observe(kOwn, {measurements, count}, 0, view_, tracks);
 
   sighting_count_ = 0;
   for (size_t i = 0; i < count; ++i) {
+    untracked_[i] = tracks[i] == Tracker::kUntracked;
     if (best[i]->label >= kMaxLabels || best[i]->score < kLowestShared) continue;
-    const Track& track = tracker_.tracks()[tracks[i]];
+    Sighting sighting = {*best[i]};
+    if (!untracked_[i]) {
+      const Track& track = tracker_.tracks()[tracks[i]];
+      sighting = {*best[i], track.id(), track.still(), track.settled()};
+    }
     sighting_tracks_[sighting_count_] = tracks[i];
-    sightings_[sighting_count_++] =
-        pack({*best[i], track.id(), track.still(), track.settled()}, frame);
+    sightings_[sighting_count_++] = pack(sighting, frame);
   }
   return {camera_, captured, frame, {sightings_, sighting_count_}};
-}
-
-// My own box, moved to a peer's moment. Geometry is learned from these and never from fused boxes,
-// or a mapping would confirm itself.
-Mark Fuser::own_mark(size_t i, float offset) const {
-  Mark mark = view_.mark(unpack(sightings_[i], view_.frame()));
-  const Track& track = tracker_.tracks()[sighting_tracks_[i]];
-  mark.figure.foot = mark.figure.foot + offset * track.motion().velocity();
-  return mark;
-}
-
-void Fuser::calibrate(Neighbour& neighbour, float offset, int32_t& spare) {
-  const int32_t cycles = neighbour.calibration.cycles_to_observe(neighbour.count);
-  if (!neighbour.calibration.wants(neighbour.captured) || cycles > spare) return;
-  spare -= cycles;
-  MovingSpots mine(scale_), theirs(neighbour.scale);
-  for (size_t i = 0; i < sighting_count_; ++i) mine.add(own_mark(i, offset));
-  for (int i = 0; i < neighbour.count; ++i) theirs.add(neighbour.mark(i));
-  neighbour.calibration.observe(mine, theirs, view_, neighbour.view, neighbour.captured);
-}
-
-void Fuser::follow_calibration(int slot) {
-  Neighbour& neighbour = neighbours_.slots()[slot];
-  if (neighbour.generation == neighbour.calibration.generation()) return;
-  neighbour.generation = neighbour.calibration.generation();
-  neighbour.transfer = {};
-  tracker_.forget(1 + slot);
-  ++revision_;
 }
 
 void Fuser::take_votes(int slot, float offset) {
@@ -148,6 +132,7 @@ void Fuser::take_votes(int slot, float offset) {
   Measurement measurements[kMaxSightings];
   uint8_t origins[kMaxSightings];
   size_t count = 0;
+  const float weight = kPeerWeight * std::max(neighbour.calibration.confidence(), 0.01F);
   Projection projection;
   for (int i = 0; i < neighbour.count; ++i) {
     const Mark mark = neighbour.mark(i);
@@ -155,7 +140,8 @@ void Fuser::take_votes(int slot, float offset) {
         !projection.lands_in(view_))
       continue;
     origins[count] = i;
-    measurements[count++] = neighbour.transfer.apply(mark, projection, neighbour.view);
+    measurements[count] = neighbour.transfer.apply(mark, projection, neighbour.view);
+    measurements[count++].mark.score *= weight * neighbour.transfer.record(mark.label);
   }
   int8_t tracks[kMaxSightings];
   tracker_.observe(1 + slot, {measurements, count}, offset - neighbour.transfer.lag(), view_,
@@ -172,27 +158,6 @@ void Fuser::take_votes(int slot, float offset) {
   }
 }
 
-// Compares a peer's box, as `carried` over, with my own of the same track. False if there is none.
-bool Fuser::learn(Neighbour& neighbour, const Projector& projector, const Mark& theirs,
-                  const Mark& carried, int8_t track, float offset) {
-  const size_t i =
-      std::find(sighting_tracks_, sighting_tracks_ + sighting_count_, track) - sighting_tracks_;
-  if (i == sighting_count_) {
-    neighbour.transfer.note(carried, false);
-    return false;
-  }
-  const Mark mine = own_mark(i, offset);
-  neighbour.transfer.note(carried, iou(mine.figure.box(), view_.clip(carried.figure.box())) > 0.4F);
-  Projection projection;
-  if (mine.cut || theirs.cut || !projector.project(theirs.figure, projection)) return false;
-  // A lag shows as an offset along the motion, but so does a vehicle's length.
-  const bool shows_lag = tracker_.habits(mine.label).continuity() > 0.9F && mine.figure.bulk() == 0;
-  const Point velocity = shows_lag ? tracker_.tracks()[track].motion().velocity() : Point{};
-  neighbour.transfer.learn(theirs, projection, neighbour.view, mine.figure, velocity,
-                           mine.still ? 0.2F : 1);
-  return true;
-}
-
 int32_t Fuser::spare_cycles() const {
   int32_t spare =
       options_.frame_cycles - kFrameCycles - kBoxCycles * static_cast<int32_t>(sighting_count_);
@@ -201,16 +166,6 @@ int32_t Fuser::spare_cycles() const {
       spare -= kPeerCycles + kBoxCycles * neighbour.count;
   }
   return std::max(spare, kLeastSpare);
-}
-
-// The calibration that most wants a search, if any does.
-Calibration* Fuser::neediest() {
-  Calibration* found = nullptr;
-  for (Neighbour& neighbour : neighbours_.slots()) {
-    Calibration& calibration = neighbour.calibration;
-    if (calibration.urgency() > (found ? found->urgency() : 0)) found = &calibration;
-  }
-  return found;
 }
 
 size_t Fuser::fuse(Span<FusedObject> objects) {
@@ -223,6 +178,7 @@ size_t Fuser::fuse(Span<FusedObject> objects) {
       random_.below(3) == 0 && neediest() && spare >= Calibration::kLeastSearch;
   const int32_t reserved = search_first ? Calibration::kLeastSearch : 0;
   spare -= reserved;
+  const bool helped = has_partners();
   const int first = random_.below(kMaxPeers);
   for (int turn = 0; turn < kMaxPeers; ++turn) {
     const int slot = (first + turn) % kMaxPeers;
@@ -233,13 +189,22 @@ size_t Fuser::fuse(Span<FusedObject> objects) {
       tracker_.expire(1 + slot);
     }
     const bool was_trusted = neighbour.calibration.trusted() != nullptr;  // and so is paid for
-    if (neighbour.unread) calibrate(neighbour, offset, spare);
+    const bool waits = !was_trusted && helped;
+    if (neighbour.unread && !waits) calibrate(neighbour, Basis::kOwnBoxes, spare);
     follow_calibration(slot);
     if (neighbour.unread && was_trusted && neighbour.calibration.trusted())
       take_votes(slot, offset);
-    neighbour.unread = false;
+    neighbour.unread = neighbour.unread && waits;
   }
   tracker_.settle(std::min(interval_, 3.0F), view_);
+  // A stranger has no part in the fused view, which holds more true objects and fewer false.
+  for (int turn = 0; turn < kMaxPeers; ++turn) {
+    const int slot = (first + turn) % kMaxPeers;
+    Neighbour& neighbour = neighbours_.slots()[slot];
+    if (neighbour.unread) calibrate(neighbour, Basis::kFusedView, spare);
+    follow_calibration(slot);
+    neighbour.unread = false;
+  }
   spare += reserved;
   if (Calibration* const calibration = neediest();
       calibration && spare >= Calibration::kLeastSearch) {
@@ -260,16 +225,8 @@ size_t Fuser::report(Span<FusedObject> objects) const {
     if (track.seen_by() == 0 && !track.confirmed() && !track.settled()) continue;
     const Box whole = track.figure().box(), box = view_.clip(whole);
     const bool is_mine = (track.seen_by() & 1U << kOwn) != 0;
-    // A vehicle's box carries over badly, so it is more often mistaken for its neighbour.
-    const float weight = kPeerWeight * std::max(1 - 1.2F * track.figure().bulk(), 0.4F);
-    float weights[kSources] = {1};
-    for (int slot = 0; slot < kMaxPeers; ++slot) {
-      const Neighbour& neighbour = neighbours_.slots()[slot];
-      weights[1 + slot] =
-          weight * neighbour.calibration.confidence() * neighbour.transfer.record(track.label());
-    }
-    float score = track.score(weights, tracker_.habits(track.label()));
     if (!(overlap_area(whole, view_.bounds()) > 0)) continue;
+    float score = track.score();
     if (!is_mine) {
       score *= square(box.area() / whole.area());
       if (score < kLowestScore) continue;
@@ -280,13 +237,22 @@ size_t Fuser::report(Span<FusedObject> objects) const {
          track.still(),
          track.confirmed()});
   }
-  if (!last_tracked_) return count;
+
+  // My detections that have no track pass through.
+  const auto pass = [&](const Detection& detection, float weight) {
+    add({{detection.box, std::min(detection.score, 1.0F) * weight, detection.label},
+         0,
+         1U << kOwn});
+  };
+  const Detection* best[kMaxSightings];
+  const size_t chosen = choose_best(detections_, view_.frame(), best);
+  for (size_t i = 0; i < chosen; ++i) {
+    if (untracked_[i]) pass(*best[i], 1);
+  }
+  if (chosen < kMaxSightings) return count;
   for (const Detection& detection : detections_) {
-    if (is_valid(detection, view_.frame()) && outscores(last_tracked_, &detection)) {
-      add({{detection.box, std::min(detection.score, 1.0F) * kUntrackedWeight, detection.label},
-           0,
-           1U << kOwn});
-    }
+    if (is_valid(detection, view_.frame()) && outscores(best[chosen - 1], &detection))
+      pass(detection, kSurplusWeight);
   }
   return count;
 }

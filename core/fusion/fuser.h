@@ -80,7 +80,7 @@ class Fuser {
   Observation see(Millis captured, FrameSize frame, Span<const Detection> detections);
 
   // Ends the frame. Writes the objects in my view, best first, and returns their number. Room for
-  // kMaxTracks is enough, plus any detections beyond kMaxSightings, which pass through untracked.
+  // kMaxTracks plus the detections is always enough: those without a track pass through.
   size_t fuse(Span<FusedObject> objects);
 
   // `slot` is below kMaxPeers.
@@ -104,11 +104,14 @@ class Fuser {
   uint32_t revision() const { return revision_; }
 
  private:
+  enum class Basis : uint8_t { kOwnBoxes, kFusedView };  // what a peer's boxes are compared with
+
   void set_frame(FrameSize frame);
   // Null if there is no slot for the peer.
   Neighbour* assume(CameraId camera, FrameSize frame, const Hypothesis& hypothesis);
   Mark own_mark(size_t i, float offset) const;
-  void calibrate(Neighbour& neighbour, float offset, int32_t& spare);
+  bool has_partners() const;
+  void calibrate(Neighbour& neighbour, Basis basis, int32_t& spare);
   void follow_calibration(int slot);
   void take_votes(int slot, float offset);
   bool learn(Neighbour& neighbour, const Projector& projector, const Mark& theirs,
@@ -121,7 +124,8 @@ class Fuser {
   FuserOptions options_;
   Tracker tracker_;
   Neighbours neighbours_;
-  ScoreScale scale_;
+  ScoreScale scale_, fused_scale_;
+  float unsure_seconds_ = 0;  // until my partners' boxes may calibrate strangers again
   Random random_;
   uint32_t revision_ = 0;
 
@@ -131,7 +135,7 @@ class Fuser {
   Millis now_ = 0;
   float interval_ = 0;  // seconds since the one before
   Span<const Detection> detections_;
-  const Detection* last_tracked_ = nullptr;  // the worst that has a track, if some have none
+  bool untracked_[kMaxSightings] = {};  // of the best detections, by rank
   size_t sighting_count_ = 0;
   PackedSighting sightings_[kMaxSightings] = {};
   int8_t sighting_tracks_[kMaxSightings] = {};

@@ -79,7 +79,7 @@ TEST_F(Fusing, AgreementRaisesAScoreAndRepeatsDoNot) {
   }
   EXPECT_NEAR(alone, 0.6, 0.01);
   EXPECT_GT(together, alone + 0.05);
-  EXPECT_LT(together, 1 - 0.4 * 0.4);  // two votes at most
+  EXPECT_NEAR(together, 0.85, 0.02);  // two votes; a third would give 0.95
 }
 
 TEST_F(Fusing, AlignsALateObservationInTime) {
@@ -129,6 +129,26 @@ TEST_F(Fusing, HoldsAParkedCarSteadyThroughJitterAndMisses) {
     EXPECT_TRUE(objects[0].still);
     EXPECT_NEAR(objects[0].detection.box.x1, car.x1, 2);
     EXPECT_GT(objects[0].detection.score, 0.25);
+  }
+}
+
+TEST_F(Fusing, ConfirmsAStillObjectHoweverSlowTheCamera) {
+  for (const Millis interval : {3000, 8000, 30'000}) {
+    fuser_ = Fuser(1);
+    for (int i = 0; i < 3; ++i, now_ += interval)
+      EXPECT_EQ(frame({person(300)}).at(0).confirmed, i == 2) << interval;
+  }
+}
+
+TEST_F(Fusing, LeavesBoxesAndScoresAloneWhereFramesDoNotFollowEachOther) {
+  Random random;
+  for (int i = 0; i < 300; ++i) {
+    const float x = random.between(0, 600), y = random.between(0, 400);
+    const Detection own = {{x, y, x + 30, y + 80}, random.between(0.1F, 0.9F), 0};
+    const FusedObject best = frame({own}).at(0);
+    if (i < 50) continue;
+    EXPECT_GT(iou(best.detection.box, own.box), 0.99);
+    EXPECT_NEAR(best.detection.score, own.score, 0.01);
   }
 }
 

@@ -42,25 +42,25 @@ void Habits::learn(const Figure& figure, Point velocity, float seconds) {
 }
 
 void Habits::note(float score, bool continues) {
-  constexpr float kKept = 0.998F;
   const float weight = square(square(score));
-  noted_ = kKept * noted_ + weight;
-  continued_ = kKept * continued_ + (continues ? weight : 0);
-}
-
-float Habits::continuity() const {
-  // On video about nine in ten carry a track on, and on frames many seconds apart under half.
-  return std::clamp((continued_ / (noted_ + 1e-9F) - 0.5F) / 0.25F, 0.0F, 1.0F);
+  // Only new evidence displaces old, so a quiet hour of faint false boxes changes little.
+  const float kept = 1 - std::min(4 * weight / (noted_ + 1e-9F), 0.005F);
+  noted_ = kept * noted_ + weight;
+  continued_ = kept * continued_ + (continues ? weight : 0);
+  // On video about nine in ten carry a track on, at one frame a second half, and on frames many
+  // seconds apart hardly any.
+  continuity_ = std::clamp((continued_ / (noted_ + 1e-9F) - 0.2F) / 0.25F, 0.0F, 1.0F);
 }
 
 Matrix2 Habits::pace() const {
-  return Matrix2::diagonal(std::max(pace_.x, 0.1F), std::max(pace_.y, 0.02F));
+  // Much of what looks like a change of distance is the jitter of the foot.
+  return Matrix2::diagonal(std::max(pace_.x, 0.15F), 0.4F * std::max(pace_.y, 0.03F));
 }
 
 Motion::Motion(const Measurement& first, const Habits& habits)
     : foot_(first.mark.figure.foot),
       foot_foot_(first.noise),
-      velocity_velocity_(0.8F * square(first.mark.figure.size()) * habits.pace()),
+      velocity_velocity_(0.42F * square(first.mark.figure.size()) * habits.pace()),
       width_(first.mark.figure.width),
       height_(first.mark.figure.height),
       height_variance_(first.height_noise),
@@ -69,7 +69,7 @@ Motion::Motion(const Measurement& first, const Habits& habits)
 // The growth of the velocity's covariance in a second. Fast objects turn harder than slow ones.
 Matrix2 Motion::acceleration(const Habits& habits) const {
   const Matrix2 own = Matrix2::diagonal(square(velocity_.x), square(velocity_.y));
-  return 0.1F * square(figure().size()) * habits.pace() + 0.05F * own;
+  return 0.049F * square(figure().size()) * habits.pace() + 0.057F * own;
 }
 
 Matrix2 Motion::covariance(float offset, const Habits& habits) const {
@@ -93,13 +93,20 @@ void Motion::advance(float seconds, const Habits& habits) {
   move(seconds * velocity_, habits);
   velocity_ = 1 / (1 + kDrag * seconds) * velocity_;
   // An object that moves up or down the frame changes its distance.
-  height_variance_ += seconds * (square(0.04F) + 0.05F * square(velocity_.y / height_));
-  shape_variance_ += seconds * square(0.08F);
+  height_variance_ += seconds * (square(0.036F) + 0.05F * square(velocity_.y / height_));
+  shape_variance_ += seconds * square(0.14F);
 }
 
-void Motion::rest(Point foot) {
-  foot_ = foot;
+void Motion::rest(const Figure& figure) {
+  pull(figure, 1);
   velocity_ = {};
+}
+
+void Motion::pull(const Figure& figure, float share) {
+  const Figure moved = this->figure().towards(figure, share);
+  foot_ = moved.foot;
+  width_ = moved.width;
+  height_ = moved.height;
 }
 
 float Motion::size_distance(const Measurement& measurement) const {

@@ -15,7 +15,8 @@ class Habits {
   void note(float score, bool continues);
 
   // From 0, where frames are too far apart to follow anything, to 1.
-  float continuity() const;
+  float continuity() const { return continuity_; }
+  bool can_follow() const { return continuity_ > 0.3F; }
   // The covariance of their velocities, in sizes a second.
   Matrix2 pace() const;
   // How much taller they get for each step down the frame.
@@ -24,6 +25,7 @@ class Habits {
  private:
   Point pace_ = {1, 1};
   float noted_ = 0, continued_ = 0;  // recent detections, the surest weighing most
+  float continuity_ = 0;
   float y_ = 0, height_ = 0, y_y_ = 0, y_height_ = 0;  // running means and covariances
 };
 
@@ -34,7 +36,9 @@ class Motion {
 
   void advance(float seconds, const Habits& habits);
   // Forgets the velocity, and leaves the object at `foot`.
-  void rest(Point foot);
+  void rest(const Figure& figure);
+  // Moves the box that share of the way to `figure`.
+  void pull(const Figure& figure, float share);
 
   // `offset` is the measurement's time less the filter's, in seconds. It may be of either sign.
   void correct(const Measurement& measurement, float offset, const Habits& habits);

@@ -119,6 +119,9 @@ bool Search::draw(Homography& map) {
   };
   const int first = random_.below(snapshots_.size());
   const Spot *own_a = any(snapshots_[first].own), *peer_a = any(snapshots_[first].peer);
+  // A peer that knows the geometry already, or shares a partner, calls objects by my names.
+  const Spot* const namesake = find_tag(snapshots_[first].own, peer_a->tag());
+  if (namesake && random_.below(4) != 0) own_a = namesake;
   if (own_a->kind() != peer_a->kind()) return false;
 
   // Follow both tracks as far as they go together, or else take a second pair at random.

@@ -45,7 +45,13 @@ float ScoreScale::rate(const Spot& spot, float score) {
 void MovingSpots::add(const Mark& mark) {
   if (mark.still || mark.cut || size_ == kCapacity) return;
   const Spot spot(mark);
-  if (scale_.rate(spot, mark.score) > kWeakest) spots_[size_++] = spot;
+  if (!(scale_.rate(spot, mark.score) > kWeakest)) return;
+  // A second box on one object would be a second piece of evidence.
+  for (const Spot& other : Span<const Spot>(spots_, size_)) {
+    if (magnitude(other.foot().x - mark.figure.foot.x) > mark.figure.width / 2) continue;
+    if (other.kind() == spot.kind() && iou(other.figure().box(), mark.figure.box()) > 0.4F) return;
+  }
+  spots_[size_++] = spot;
 }
 
 size_t MovingSpots::count_slim() const { return std::count_if(spots_, spots_ + size_, is_slim); }

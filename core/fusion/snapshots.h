@@ -74,7 +74,7 @@ struct Snapshot {
 
 class Snapshots {
  public:
-  static constexpr int kMaxSpots = 256, kMaxSnapshots = 44;
+  static constexpr int kMaxSpots = 240, kMaxSnapshots = 44;
 
   // Neither side may be empty. Drops the oldest to make room.
   void add(const Snapshot& snapshot);

@@ -4,13 +4,15 @@ namespace ocelli::fusion {
 namespace {
 
 // Seconds.
-constexpr float kStillAfter = 4.0F;
+constexpr float kStillAfter = 7.0F;
 constexpr float kSettledAfter = 2;
-constexpr float kPatience = 4.0F;
+constexpr float kPatience = 3.5F;
 constexpr float kMostPatience = 60;
 
-constexpr float kGate = 12;          // a squared Mahalanobis distance
-constexpr float kNewObjectCost = 4;  // a dearer match is likelier to be another object
+constexpr float kGate = 25;  // a squared Mahalanobis distance
+// A dearer match is likelier to be another object.
+constexpr float kNewObjectCost = 4.4F, kNewPeerObjectCost = 1.9F;
+constexpr float kSamePlace = 0.55F;
 
 uint8_t tag_of(ObjectId id) { return id == 0 ? 0 : 1 + id % 127; }
 
@@ -36,14 +38,19 @@ Figure complete(const Figure& seen, const Figure& expected, const View& view) {
 Track::Track(const Measurement& first, int source, ObjectId id, const Habits& habits)
     : motion_(first, habits), anchor_(first.mark.figure), id_(id), label_(first.mark.label) {
   if (first.mark.settled) age_ = kSettledAfter;
-  vote(first.mark, source);
+  vote(first.mark, source, habits);
+  score_ = witnesses_[source].vote();
+}
+
+bool Track::pinned(const Habits& habits) const {
+  return !habits.can_follow() && still() && witnesses_[kOwn].seconds() < patience();
 }
 
 bool Track::still() const { return still_seconds_ >= kStillAfter; }
 bool Track::settled() const { return age_ >= kSettledAfter; }
 
 float Track::patience() const {
-  return std::clamp(still_seconds_, confirmed() || settled() ? kPatience : 1.0F, kMostPatience);
+  return std::clamp(still_seconds_, confirmed() || settled() ? kPatience : 0.85F, kMostPatience);
 }
 
 bool Track::alive() const { return seen_by() != 0 || unseen_seconds() < patience(); }
@@ -63,12 +70,12 @@ float Track::unseen_seconds() const {
 }
 
 void Track::advance(float seconds, const Habits& habits) {
-  if (still() && unseen_seconds() > 0) {
-    motion_.rest(anchor_.foot);
+  if ((still() && unseen_seconds() > 0) || pinned(habits)) {
+    motion_.rest(anchor_);
   } else {
     motion_.advance(seconds, habits);
   }
-  if (unseen_seconds() > 0 && !still()) support_ *= exponential(-seconds / 3.0F);
+  if (unseen_seconds() > 0 && !still()) support_ *= exponential(-seconds / 1.8F);
   const int32_t milliseconds = quantise(1000 * seconds, 1, Witness::kNever);
   for (Witness& witness : witnesses_) {
     witness.age = std::min<int32_t>(witness.age + milliseconds, Witness::kNever);
@@ -77,52 +84,70 @@ void Track::advance(float seconds, const Habits& habits) {
 
 float Track::cost(const Measurement& measurement, int source, float offset,
                   const Habits& habits) const {
-  const Witness& witness = witnesses_[source];
+  const Mark& mark = measurement.mark;
+  const bool is_own = source == kOwn;
+  const float weakness = -2.4F * logarithm(mark.score);  // surer boxes choose first
+  // Without motion to go by, a box in the same place comes before any other match.
+  if (is_own && !habits.can_follow() && was_mine()) {
+    const float overlap = iou(mark.figure.box(), anchor_.box());
+    if (overlap > kSamePlace) return weakness - 7.5F * overlap - (still() ? 13.5F : 10);
+    if (pinned(habits)) return kNoMatch;
+  }
+
   const Figure expected = motion_.figure(offset);
-  const Figure& seen = measurement.mark.figure;
-  const Point error = seen.foot - expected.foot;
-  const float size = expected.size();
-  const float slack = measurement.mark.cut && source == kOwn ? 4.0F : 1.0F;
+  const float slack = mark.cut && is_own ? 4.0F : 1.0F;
   const Matrix2 covariance = motion_.covariance(offset, habits) + slack * measurement.noise;
-  float distance = covariance.inverse().form(error);
+  float distance = covariance.inverse().form(mark.figure.foot - expected.foot);
   // Detectors err more often by a lot than a Gaussian would.
   if (!(distance < kGate)) {
-    if (iou(seen.box(), expected.box()) < 0.45F) return kNoMatch;
+    if (iou(mark.figure.box(), expected.box()) < 0.45F) return kNoMatch;
     distance = kGate;
   }
-  if (seen.height > 2 * expected.height || expected.height > 2.5F * seen.height) return kNoMatch;
+  if (mark.figure.height > 2 * expected.height || expected.height > 2.5F * mark.figure.height)
+    return kNoMatch;
   const float mismatch = std::min(motion_.size_distance(measurement) / slack, 10.0F);
+  float cost = distance + (is_own ? 1 : 1.4F) * mismatch +
+               0.86F * logarithm(covariance.determinant() / square(square(expected.size())));
 
-  float cost = distance + mismatch + logarithm(covariance.determinant() / square(square(size)));
-  if (source != kOwn) {  // a sure box of a peer belongs with a sure track, not the clutter near it
-    uint8_t best = 1;
-    for (const Witness& other : witnesses_) best = std::max(best, other.score);
-    cost -= 3.0F * logarithm(std::min(best / (255 * measurement.mark.score), 1.0F));
+  // A sure box belongs with a sure track, not the clutter near it.
+  uint8_t best = 1;
+  uint16_t age = Witness::kNever;
+  for (const Witness& other : witnesses_) {
+    best = std::max(best, other.score);
+    age = std::min(age, other.age);
   }
-  if (!confirmed()) cost += 2.0F;
-  if (witness.current) cost -= 2.0F;
-  const ObjectId id = measurement.mark.id;
-  if (id != 0 && (id == id_ || tag_of(id) == witness.tag)) cost -= 3.0F;
+  const float sureness = square(best * (1.0F / 255)) / mark.score, unseen = 0.001F * age;
+  if (sureness < 1) cost -= (is_own ? 2.5F : 5.8F) * logarithm(sureness);
+  if (!confirmed()) cost += 3.6F;
+  // Objects are hidden in spells, so whoever saw it last time most likely sees it now.
+  if (witnesses_[source].current) cost -= is_own ? 7 : 2;
+  if (mark.id != 0 && mark.id == id_) cost -= 1.6F;
+  if (mark.id != 0 && tag_of(mark.id) == witnesses_[source].tag) cost -= 3.3F;
+  cost += 0.37F * std::min(unseen, 4.0F);
+
   // The cost grows with the gate, and so with the gap, through no fault of the match.
-  const float allowance =
-      3 * habits.continuity() * std::clamp(2 * unseen_seconds() - 0.5F, 0.0F, 1.0F);
-  // Surer boxes choose first.
-  return cost < kNewObjectCost + allowance ? cost - 2.0F * logarithm(measurement.mark.score)
-                                           : kNoMatch;
+  const float continuity = habits.continuity();
+  const float limit = (is_own ? kNewObjectCost : kNewPeerObjectCost + 3.5F * (1 - continuity)) +
+                      continuity * std::clamp(2 * unseen - 0.5F, 0.0F, 1.0F);
+  return cost < limit ? cost + weakness : kNoMatch;
+}
+
+bool Track::stays(const Mark& own) const {
+  return still() || (still_seconds_ + witnesses_[kOwn].seconds() > 0.9F &&
+                     iou(own.figure.box(), anchor_.box()) > 0.5F);
 }
 
 bool Track::foresees(const Mark& own) const {
-  return witnesses_[kOwn].score > 0.4F * 255 * own.score &&
-         iou(own.figure.box(), figure().box()) > 0.3F;
+  return witnesses_[kOwn].vote() > 0.4F * own.score && iou(own.figure.box(), figure().box()) > 0.3F;
 }
 
-void Track::vote(const Mark& mark, int source) {
+void Track::vote(const Mark& mark, int source, const Habits& habits) {
   Witness& witness = witnesses_[source];
-  const float rate = witness.age == Witness::kNever ? 1 : std::clamp(witness.seconds(), 0.3F, 0.6F);
-  witness.score = quantise(witness.score + rate * (255 * mark.score - witness.score), 1, 255);
-  witness.age = 0;
+  const float kept = witness.age == Witness::kNever
+                         ? 0
+                         : habits.continuity() * (1 - std::clamp(witness.seconds(), 0.37F, 0.65F));
+  back(source, mark.score + kept * (witness.vote() - mark.score));
   witness.tag = tag_of(mark.id);
-  witness.current = true;
   support_ = std::min(support_ + 1, 5.0F);
 }
 
@@ -134,32 +159,40 @@ void Track::correct(Measurement measurement, int source, float offset, const Hab
   if (source != kOwn && witnesses_[kOwn].current) {
     // A peer errs about one object in the same way for a while, which averaging does not cure. From
     // its side a vehicle is another shape altogether.
-    measurement.noise = 1.5F * measurement.noise;
+    measurement.noise = 2.1F * measurement.noise;
     moves = motion_.figure().bulk() < 0.2F;
     // A box that only grazes mine may well be of something else.
     mark.score *=
         std::min(square(iou(mark.figure.box(), motion_.figure(offset).box()) / 0.6F), 1.0F);
   }
   // Nobody knows better than I do where a parked object is in my view.
-  if (source != kOwn && still() && mark.still && witnesses_[kOwn].age != Witness::kNever)
-    moves = false;
+  if (source != kOwn && ((still() && mark.still && was_mine()) || pinned(habits))) moves = false;
   if (moves) motion_.correct(measurement, offset, habits);
-  vote(measurement.mark, source);
+  // Where frames do not follow each other, the past is of some other object.
+  if (source == kOwn) motion_.pull(mark.figure, 1 - habits.continuity());
+  vote(mark, source, habits);
 }
 
-void Track::settle(float seconds) {
-  if (unseen_seconds() > 0) return;
-  age_ = std::min(age_ + seconds, 3600.0F);
+void Track::settle(float seconds, const Habits& habits) {
+  if (unseen_seconds() == 0) {
+    age_ = std::min(age_ + seconds, 3600.0F);
+    if (!pinned(habits) || witnesses_[kOwn].current) follow_anchor(seconds, habits);
+  }
+  rate(seconds, habits);
+}
+
+void Track::follow_anchor(float seconds, const Habits& habits) {
   // The longer it has stood, the likelier a changed box is a partly hidden one.
   const Figure now = motion_.figure();
-  const float limit = std::max(0.75F - 0.01F * still_seconds_, 0.55F);
+  const float limit =
+      habits.can_follow() ? std::max(0.7F - 0.01F * still_seconds_, 0.55F) : kSamePlace;
   if (iou(now.box(), anchor_.box()) > limit) {
     strays_ = 0;
     still_seconds_ = std::min(still_seconds_ + seconds, kMostPatience);
-    const float rate = seconds / (std::min(still_seconds_, 15.0F) + seconds + 1e-3F);
-    anchor_ = {anchor_.foot + rate * (now.foot - anchor_.foot),
-               anchor_.width + rate * (now.width - anchor_.width),
-               anchor_.height + rate * (now.height - anchor_.height)};
+    // My surest boxes are the best placed.
+    const Witness& own = witnesses_[kOwn];
+    const float weight = seconds * (own.current ? square(own.vote()) / (usual_power_ + 1e-6F) : 1);
+    anchor_ = anchor_.towards(now, weight / (std::min(still_seconds_, 15.0F) + weight + 1e-3F));
   } else if (++strays_ > (still_seconds_ > 20 ? 2 : 0)) {
     anchor_ = now;
     still_seconds_ = 0;
@@ -187,36 +220,11 @@ void Track::absorb(const Track& twin) {
     if (other.age < witnesses_[source].age) witnesses_[source] = other;
   }
   support_ = std::max(support_, twin.support_);
+  score_ = std::max(score_, twin.score_);
   if (twin.age_ > age_) {
     age_ = twin.age_;
     id_ = twin.id_;
   }
-}
-
-float Track::score(const float (&weights)[kSources], const Habits& habits) const {
-  // Each camera votes once, and the object is absent only if all are wrong.
-  const float memory = still() ? patience() * 0.5F : 1.5F;
-  float absent = 1;
-  for (int source = 0; source < kSources; ++source) {
-    const Witness& witness = witnesses_[source];
-    if (witness.age == Witness::kNever) continue;
-    float vote = weights[source] * witness.score * (1.0F / 255);
-    if (!witness.current) {
-      vote *= (still() ? 0.8F : 0.6F) * exponential(-witness.seconds() / memory);
-    }
-    absent *= 1 - vote;
-  }
-  // A newcomer is suspect only where true objects are seldom new.
-  const float newness = std::max(1 - 0.33F * support_, 0.0F);
-  float score = (1 - absent) * (1 - 0.6F * newness * habits.continuity());
-  if (witnesses_[kOwn].current) return score;
-
-  // It also has to be where the box says.
-  const Figure box = figure();
-  const Matrix2 covariance = motion_.covariance(0, {});
-  const float error = covariance.xx / square(box.width) + covariance.yy / square(box.height);
-  if (!still()) score /= 1 + error / square(0.5F);
-  return score * 0.9F;
 }
 
 }  // namespace ocelli::fusion

@@ -20,15 +20,23 @@ class Track {
   // The negative log-likelihood of the measurement being this object, doubled, or kNoMatch.
   static constexpr float kNoMatch = 1e9F;
   float cost(const Measurement& measurement, int source, float offset, const Habits& habits) const;
+  // Whether the mark is where the object has stood, which says nothing of how things move.
+  bool stays(const Mark& own) const;
   // Whether the mark is no surprise: about where, and about as sure as, my last one.
   bool foresees(const Mark& own) const;
   void correct(Measurement measurement, int source, float offset, const Habits& habits,
                const View& view);
+  // What a peer's box says for a pinned object, whichever track it goes to. Among a weak detector's
+  // many boxes of parked cars, one-to-one matches are mostly wrong.
+  float backing(const Measurement& measurement) const;
+  void back(int source, float score);
   // The source's latest frame was without it.
   void miss(int source) { witnesses_[source].current = false; }
   void forget(int source) { witnesses_[source] = {}; }
   // Ends a frame, `seconds` after the last.
-  void settle(float seconds);
+  void settle(float seconds, const Habits& habits);
+  // A likelier track overlaps it, and may be the same object.
+  void overshadow();
 
   // Whether a peer's name for this object should replace mine. Call it once for each match.
   bool yields_to(const Mark& peer);
@@ -47,23 +55,33 @@ class Track {
   // A bit for each source whose latest frame had it.
   uint32_t seen_by() const;
   float unseen_seconds() const;
-  // The probability that the object is there, from each source's vote and its weight.
-  float score(const float (&weights)[kSources], const Habits& habits) const;
+  // Where nothing that moves can be followed, a still object of mine is held in its place. Any
+  // other box nearby is then of something else.
+  bool pinned(const Habits& habits) const;
+  // The probability that the object is there, as of the last `settle`.
+  float score() const { return score_; }
 
  private:
   struct Witness {
     static constexpr uint16_t kNever = 0xFFFF;
 
     uint16_t age = kNever;  // milliseconds since it last saw the object
-    uint8_t score = 0;      // its recent mean, in 255ths
+    uint8_t score = 0;      // the root of its recent mean, in 255ths
     uint8_t tag : 7;        // part of its name for the object
     bool current : 1;
 
     constexpr Witness() : tag(0), current(false) {}
+    void set_vote(float vote) { score = quantise(255 * root(vote), 1, 255); }
+    float vote() const { return square(score * (1.0F / 255)); }
     float seconds() const { return 0.001F * age; }
   };
 
-  void vote(const Mark& mark, int source);
+  bool was_mine() const { return witnesses_[kOwn].age != Witness::kNever; }
+  void vote(const Mark& mark, int source, const Habits& habits);
+  void follow_anchor(float seconds, const Habits& habits);
+  float vote_of(int source, const Habits& habits) const;
+  void remember(float seconds, float& own, float& evidence);
+  void rate(float seconds, const Habits& habits);
   // How long the object is remembered unseen, in seconds.
   float patience() const;
 
@@ -72,6 +90,9 @@ class Track {
   float still_seconds_ = 0;  // since it last moved
   float age_ = 0;            // in seconds
   float support_ = 0;        // about the number of recent sightings
+  float score_ = 0;
+  // Since it last moved: the mean square of my vote, and the mean of the peers' evidence.
+  float usual_power_ = 0, usual_evidence_ = 0;
   ObjectId id_ = 0;
   int16_t label_ = 0;
   uint8_t strays_ = 0;   // frames on end away from the anchor

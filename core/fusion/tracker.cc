@@ -2,36 +2,31 @@
 
 namespace ocelli::fusion {
 
-float Tracker::strength(const Track& track) const {
-  constexpr float kEqualWeights[kSources] = {1, 1, 1, 1, 1, 1, 1, 1, 1};
-  return track.score(kEqualWeights, habits(track.label()));
-}
-
 void Tracker::advance(float seconds) {
   for (Track& track : live()) {
     track.advance(seconds, habits(track.label()));
-    track.miss(kOwn);
   }
   for (size_t i = size_; i-- > 0;) {
-    // After a gap in the frames, all but parked objects may be anywhere.
-    if (tracks_[i].unseen_seconds() > (tracks_[i].still() ? 65 : 10)) remove(i);
+    // A slow camera's objects may be where they were, but after this long a gap nothing is assumed.
+    if (tracks_[i].unseen_seconds() > 65) remove(i);
   }
 }
 
 // Cheapest pair first, among each measurement's few best tracks.
 void Tracker::match(int source, Span<const Measurement> measurements, float offset,
-                    int8_t* assigned) const {
+                    int8_t* assigned, uint8_t* backing) const {
   constexpr int kChoices = 3;
-  // A box around each track that its measurement's foot cannot be outside, but for its own noise.
-  struct Reach {
-    Point centre;
-    float radius;
-  } reaches[kMaxTracks];
+  // A circle around each track that its measurement's foot cannot be outside, but for its own
+  // noise.
+  constexpr float kRadiusStep = 1.0F / 4096;  // the stack is at its deepest here
+  Point centres[kMaxTracks];
+  uint16_t radii[kMaxTracks];
   for (size_t t = 0; t < size_; ++t) {
     const Motion& motion = tracks_[t].motion();
     const Matrix2 covariance = motion.covariance(offset, habits(tracks_[t].label()));
-    reaches[t] = {motion.figure(offset).foot,
-                  3 * root(covariance.xx + covariance.yy) + 0.3F * motion.figure().size()};
+    const float radius = 3 * root(covariance.xx + covariance.yy) + 0.3F * motion.figure().size();
+    centres[t] = motion.figure(offset).foot;
+    radii[t] = quantise(radius / kRadiusStep, 0, UINT16_MAX);
   }
 
   uint32_t pairs[kMaxSightings * kChoices];  // cost, measurement, track: they sort by cost
@@ -42,11 +37,15 @@ void Tracker::match(int source, Span<const Measurement> measurements, float offs
     uint32_t* const choices = pairs + count;
     int chosen = 0;
     for (size_t t = 0; t < size_; ++t) {
-      const Point d = measurement.mark.figure.foot - reaches[t].centre;
-      if (dot(d, d) > square(radius + reaches[t].radius)) continue;
+      const Point d = measurement.mark.figure.foot - centres[t];
+      if (dot(d, d) > square(radius + kRadiusStep * radii[t])) continue;
       const Track& track = tracks_[t];
       if (track.label() != measurement.mark.label) continue;
-      const float cost = track.cost(measurement, source, offset, habits(track.label()));
+      const Habits& kind = habits(track.label());
+      if (source != kOwn && track.pinned(kind))
+        backing[t] =
+            std::max<int32_t>(backing[t], quantise(255 * track.backing(measurement), 0, 255));
+      const float cost = track.cost(measurement, source, offset, kind);
       if (cost == Track::kNoMatch) continue;
       const uint32_t pair = quantise(256 * (cost + 64), 0, 0x7FFF) << 16 | m << 8 | t;
       if (chosen < kChoices) {
@@ -61,12 +60,13 @@ void Tracker::match(int source, Span<const Measurement> measurements, float offs
   }
 
   std::sort(pairs, pairs + count);
-  bool taken[kMaxTracks] = {};
+  static_assert(kMaxTracks <= 64);
+  uint64_t taken = 0;
   for (const uint32_t pair : Span<uint32_t>(pairs, count)) {
     const uint8_t m = pair >> 8, t = pair;
-    if (assigned[m] != kUntracked || taken[t]) continue;
+    if (assigned[m] != kUntracked || (taken >> t & 1) != 0) continue;
     assigned[m] = static_cast<int8_t>(t);
-    taken[t] = true;
+    taken |= uint64_t{1} << t;
   }
 }
 
@@ -89,12 +89,12 @@ int8_t Tracker::start(const Measurement& measurement, int source) {
   if (size_ < kMaxTracks) {
     ++size_;
   } else {
-    // Replace the weakest that this frame has not used. What I see myself always finds a place.
-    float weakest = source == kOwn ? 2 : 0.3F * measurement.mark.score;
+    // Replace the weakest that this frame has not used. A faint box does not displace a hidden
+    // object.
+    float weakest = 0.6F * measurement.mark.score;
     for (size_t t = 0; t < size_; ++t) {
-      if ((tracks_[t].seen_by() & (1U << kOwn | 1U << source)) != 0) continue;
-      const float score = strength(tracks_[t]);
-      if (score < weakest) {
+      const float score = tracks_[t].score();
+      if (score < weakest && (tracks_[t].seen_by() & (1U << kOwn | 1U << source)) == 0) {
         weakest = score;
         index = t;
       }
@@ -110,11 +110,12 @@ int8_t Tracker::start(const Measurement& measurement, int source) {
 
 void Tracker::observe(int source, Span<const Measurement> measurements, float offset,
                       const View& view, int8_t* assigned) {
-  match(source, measurements, offset, assigned);
+  uint8_t backing[kMaxTracks] = {};
+  match(source, measurements, offset, assigned, backing);
   expire(source);
   for (size_t m = 0; m < measurements.size(); ++m) {
     const Mark& mark = measurements[m].mark;
-    if (source == kOwn) {
+    if (source == kOwn && (assigned[m] == kUntracked || !tracks_[assigned[m]].stays(mark))) {
       habits_[mark.label % kHabits].note(
           mark.score, assigned[m] != kUntracked && tracks_[assigned[m]].foresees(mark));
     }
@@ -128,43 +129,56 @@ void Tracker::observe(int source, Span<const Measurement> measurements, float of
     if (holder) holder->rename(fresh_id());
     track.rename(mark.id);
   }
+  for (size_t t = 0; t < size_; ++t) {
+    if (backing[t] > 0) tracks_[t].back(source, backing[t] * (1.0F / 255));
+  }
   for (size_t m = 0; m < measurements.size(); ++m) {
     if (assigned[m] == kUntracked) assigned[m] = start(measurements[m], source);
   }
 }
 
-// Two tracks in one place are one object, unless some camera sees both.
+// Two tracks in one place are one object, unless some camera sees both. Of two that only overlap,
+// the less likely may be a second box on one object.
 void Tracker::join_twins() {
   Box boxes[kMaxTracks];
+  bool shadowed[kMaxTracks] = {};
   for (size_t t = 0; t < size_; ++t) boxes[t] = tracks_[t].figure().box();
   for (size_t a = size_; a-- > 0;) {
     for (size_t b = 0; b < a; ++b) {
-      if (iou(boxes[a], boxes[b]) < 0.6F) continue;
+      const float overlap = iou(boxes[a], boxes[b]);
       Track &first = tracks_[a], &second = tracks_[b];
-      if (first.label() != second.label() || (first.seen_by() & second.seen_by()) != 0) continue;
+      if (overlap < 0.3F || first.label() != second.label()) continue;
+      // Objects that are followed prove themselves distinct by their motion.
+      if (overlap > 0.55F || !habits(first.label()).can_follow())
+        shadowed[first.score() < second.score() ? a : b] = true;
+      if (overlap < 0.73F || (first.seen_by() & second.seen_by()) != 0) continue;
       // One that passes behind another is not the same. It is known by its history and its course.
       const Point drift = first.motion().velocity() - second.motion().velocity();
       if (first.confirmed() && second.confirmed() &&
-          (dot(drift, drift) > square(0.2F * first.figure().size()) ||
-           magnitude(boxes[a].y2 - boxes[b].y2) > 0.1F * boxes[a].height())) {
+          (dot(drift, drift) > square(0.29F * first.figure().size()) ||
+           magnitude(boxes[a].y2 - boxes[b].y2) > 0.12F * boxes[a].height())) {
         continue;
       }
       const bool keep_first =
           (first.seen_by() & 1U << kOwn) != 0 ||
-          ((second.seen_by() & 1U << kOwn) == 0 && strength(first) > strength(second));
+          ((second.seen_by() & 1U << kOwn) == 0 && first.score() > second.score());
       if (keep_first) std::swap(first, second);
       second.absorb(first);
       boxes[b] = second.figure().box();
+      shadowed[b] = false;
+      shadowed[a] = shadowed[size_ - 1];
       remove(a);
       break;
     }
   }
+  for (size_t t = 0; t < size_; ++t)
+    if (shadowed[t]) tracks_[t].overshadow();
 }
 
 void Tracker::settle(float seconds, const View& view) {
   for (size_t i = size_; i-- > 0;) {
     Track& track = tracks_[i];
-    track.settle(seconds);
+    track.settle(seconds, habits(track.label()));
     const Figure figure = track.figure();
     if (!track.alive() ||
         (track.seen_by() == 0 && !(overlap_area(figure.box(), view.bounds()) > 0))) {

@@ -16,7 +16,8 @@ class Tracker {
 
   void advance(float seconds);
   // Takes all of one frame of `source`, captured `offset` seconds after mine. Sets `assigned[i]` to
-  // the track that measurement i went to or started. Indices hold until `settle`.
+  // the track that measurement i went to or started, or to kUntracked if all are likelier than it.
+  // Indices hold until `settle`.
   void observe(int source, Span<const Measurement> measurements, float offset, const View& view,
                int8_t* assigned);
   // Ends a frame: joins tracks of one object, and drops those that are lost.
@@ -36,12 +37,12 @@ class Tracker {
   static constexpr int kHabits = 8;
 
   Span<Track> live() { return {tracks_, size_}; }
-  void match(int source, Span<const Measurement> measurements, float offset,
-             int8_t* assigned) const;
+  // Also notes each pinned track's best `backing`, in 255ths.
+  void match(int source, Span<const Measurement> measurements, float offset, int8_t* assigned,
+             uint8_t* backing) const;
   int8_t start(const Measurement& measurement, int source);
   ObjectId fresh_id();
   Track* find(ObjectId id);
-  float strength(const Track& track) const;
   void join_twins();
   void remove(size_t index) { tracks_[index] = tracks_[--size_]; }
 

@@ -124,16 +124,16 @@ void Transfer::learn(const Mark& peer, const Projection& projection, const View&
   });
 }
 
-void Transfer::note(const Mark& carried, bool confirmed) {
+void Transfer::note(const Mark& peer, bool confirmed) {
   for (ClassModel& model : classes_) {
-    if (model.label != carried.label) continue;
-    model.confirmed += 0.02F * square(carried.score) * ((confirmed ? 1 : 0) - model.confirmed);
+    if (model.label != peer.label) continue;
+    model.confirmed += 0.02F * square(peer.score) * ((confirmed ? 1 : 0) - model.confirmed);
   }
 }
 
 float Transfer::record(int label) const {
   // I miss many true boxes myself, so confirming three in ten is a full record.
-  return std::clamp(model_of(label).confirmed / 0.3F, 0.3F, 1.0F);
+  return std::clamp(model_of(label).confirmed / 0.3F, 0.25F, 1.0F);
 }
 
 void Transfer::age(float seconds) {

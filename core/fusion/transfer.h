@@ -21,8 +21,8 @@ class Transfer {
   // `own` is my box of the same object, which moves at `velocity` in my view.
   void learn(const Mark& peer, const Projection& projection, const View& peer_view,
              const Figure& own, Point velocity, float weight);
-  // Notes whether a box that was carried over fell on one of mine.
-  void note(const Mark& carried, bool confirmed);
+  // Notes whether a peer's box, carried over, fell on one of mine.
+  void note(const Mark& peer, bool confirmed);
   // How far the peer's boxes of a class can be believed without mine, in (0, 1].
   float record(int label) const;
 

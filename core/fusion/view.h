@@ -19,6 +19,11 @@ struct Figure {
   // 0 for a person, 1 for a car, whose foot is a different point from every side.
   constexpr float bulk() const { return std::clamp(width / height - 0.6F, 0.0F, 1.0F); }
 
+  constexpr Figure towards(const Figure& other, float share) const {
+    return {foot + share * (other.foot - foot), width + share * (other.width - width),
+            height + share * (other.height - height)};
+  }
+
   // The covariance of a typical detector's error in the foot.
   Matrix2 jitter() const {
     return Matrix2::diagonal(square(0.06F * width) + square(0.01F * height),

@@ -26,6 +26,24 @@ bool rescale_scores(std::vector<MotRow>& rows) {
   return true;
 }
 
+// Fusion drops boxes that miss the frame, which a wrong size or unit would do to many.
+void check_placement(std::span<const MotRow> rows, const Recording& recording, const fs::path& file,
+                     std::vector<std::string>& notes) {
+  if (rows.empty()) {
+    notes.push_back(recording.name + " has no detections");
+    return;
+  }
+  if (std::ranges::all_of(rows, [](const MotRow& r) { return std::max(r.box.x2, r.box.y2) < 2; }))
+    throw Error("{}: the boxes are in shares of the frame, but must be in pixels", file.string());
+  const auto [width, height] = recording.frame;
+  const auto outside = std::ranges::count_if(rows, [&frame = recording.frame](const MotRow& r) {
+    return r.box.x1 >= frame.width || r.box.y1 >= frame.height || r.box.x2 <= 0 || r.box.y2 <= 0;
+  });
+  if (outside == 0) return;
+  notes.push_back(fmt::format("{} is {} by {} by its seqinfo.ini, so {} of {} boxes miss the frame",
+                              recording.name, width, height, outside, rows.size()));
+}
+
 void add_camera(const fs::path& folder, MotCameras& cameras) {
   if (!fs::is_directory(folder)) {
     throw Error("{} is not a folder; a camera is a folder with seqinfo.ini and det/det.txt",
@@ -68,6 +86,7 @@ void add_camera(const fs::path& folder, MotCameras& cameras) {
         {row.box, std::max(row.score, kLowestScore), std::max(row.label, 0)});
     cameras.has_classes = cameras.has_classes || row.label >= 0;
   }
+  check_placement(rows, recording, file, cameras.notes);
   cameras.recordings.push_back(std::move(recording));
   cameras.sequences.push_back(sequence);
 }

@@ -36,6 +36,22 @@ size_t find_camera(const std::string& name, std::span<const Recording> recording
   return found - recordings.begin();
 }
 
+// Points in shares of the frame, or in another resolution's pixels, would count nothing unnoticed.
+void check_in_frame(std::span<const Point> points, const Recording& recording,
+                    std::string_view text) {
+  Box extent = {points[0].x, points[0].y, points[0].x, points[0].y};
+  for (const Point& p : points) {
+    extent = {std::min(extent.x1, p.x), std::min(extent.y1, p.y), std::max(extent.x2, p.x),
+              std::max(extent.y2, p.y)};
+  }
+  const auto [width, height] = recording.frame;
+  if (std::max(extent.x2, extent.y2) <= 1 || std::min(extent.x2, extent.y2) < 0 ||
+      extent.x1 > width || extent.y1 > height) {
+    throw Error("'{}': the points must be in the pixels of {}, which is {} by {}", excerpt(text),
+                excerpt(recording.name), width, height);
+  }
+}
+
 struct Report {
   double seconds;
   size_t camera;
@@ -71,6 +87,7 @@ Place parse_place(std::string_view text, bool is_line, std::span<const Recording
   if (place.shape.is_line() != is_line)
     status = Status::error("a line has 2 points, and a zone more");
   if (!status.ok()) throw Error("'{}': {}", excerpt(text), status.message());
+  check_in_frame(fields.points, recordings[place.camera], text);
   return place;
 }
 
@@ -82,7 +99,11 @@ GroundPoints parse_ground_points(std::string_view text, std::span<const Recordin
   }
   GroundPoints points = {
       find_camera(fields.first, recordings), find_camera(fields.second, recordings), {}};
-  for (int i = 0; i < 4; ++i) points.pairs[i] = {fields.points[2 * i], fields.points[2 * i + 1]};
+  Point own[4], peer[4];
+  for (int i = 0; i < 4; ++i)
+    points.pairs[i] = {own[i] = fields.points[2 * i], peer[i] = fields.points[2 * i + 1]};
+  check_in_frame(own, recordings[points.camera], text);
+  check_in_frame(peer, recordings[points.peer], text);
   return points;
 }
 

@@ -17,37 +17,45 @@ std::string pixels(const Scene& scene, size_t camera, Point metres) {
   return fmt::format("{},{}", p.x, p.y);
 }
 
+// What each camera would show if it missed nothing.
+std::vector<FusedView> true_views(const Scene& scene) {
+  std::vector<FusedView> views(scene.truth.size());
+  for (size_t i = 0; i < views.size(); ++i) {
+    for (const auto& frame : scene.truth[i]) {
+      auto& objects = views[i].frames.emplace_back();
+      for (const auto& [detection, id] : frame)
+        objects.push_back({{detection, id + 1U, 1, false, true}, {}});
+    }
+  }
+  return views;
+}
+
 TEST(Places, ALineDrawnOnEveryCameraCountsEachCrossingOnce) {
-  const Scene scene = generate_scene({.seconds = 300, .people = 5});
-  std::vector<Place> places(3);
-  for (size_t i = 0; i < 3; ++i) {
-    places[i] = parse_place(
-        fmt::format("cam{}:gate:{},{}", i + 1, pixels(scene, i, {-4, 0}), pixels(scene, i, {4, 0})),
-        true, scene.recordings);
+  double all_true = 0, all_counted = 0;
+  for (uint32_t seed = 11; seed <= 16; ++seed) {
+    const Scene scene =
+        generate_scene({.seed = seed, .seconds = 300, .people = seed % 2 != 0 ? 5 : 10});
+    const auto passages = [&](std::span<const Place> places, std::span<const FusedView> views) {
+      const Counts counts = count_places(places, scene.recordings, views).at(0).counts;
+      return static_cast<double>(counts.in + counts.out);
+    };
+    // A box's foot is the object's near edge, so even true boxes give each camera its own count.
+    const std::vector<FusedView> ideal = true_views(scene);
+    std::vector<Place> places(3);
+    double truth = 0;
+    for (size_t i = 0; i < 3; ++i) {
+      places[i] = parse_place(fmt::format("cam{}:gate:{},{}", i + 1, pixels(scene, i, {-4, 0}),
+                                          pixels(scene, i, {4, 0})),
+                              true, scene.recordings);
+      truth += passages({&places[i], 1}, ideal) / 3;
+    }
+    const double counted = passages(places, replay(scene.recordings));
+    fmt::print("{:.0f} passages, {:.0f} counted\n", truth, counted);
+    EXPECT_NEAR(counted / truth, 1, 0.15);
+    all_true += truth;
+    all_counted += counted;
   }
-  std::vector<FusedView> ideal(1);
-  for (const auto& frame : scene.truth[0]) {
-    auto& objects = ideal[0].frames.emplace_back();
-    for (const auto& [detection, id] : frame)
-      objects.push_back({{detection, id + 1U, 1, false, true}, {}});
-  }
-  const Counts truth =
-      count_places(std::span(places).first(1), scene.recordings, ideal).at(0).counts;
-  const std::vector<FusedView> views = replay(scene.recordings);
-  const std::vector<PlaceCount> counts = count_places(places, scene.recordings, views);
-  ASSERT_EQ(counts.size(), 1U);
-  ASSERT_GT(truth.in + truth.out, 20U);
-  double each[3];
-  for (size_t i = 0; i < 3; ++i) {
-    const Counts one =
-        count_places(std::span(places).subspan(i, 1), scene.recordings, views)[0].counts;
-    each[i] = one.in + one.out;
-  }
-  EXPECT_NEAR(each[0] / (truth.in + truth.out), 1, 0.2);
-  // A box's foot is the object's near edge, so cameras differ on those that only touch the line.
-  EXPECT_NEAR((counts[0].counts.in + counts[0].counts.out) / std::ranges::max(each), 1.1, 0.1);
-  EXPECT_PRED_FORMAT2(::testing::IsSubstring, R"("places":[{"name":"gate","in":)",
-                      summary_json(scene.recordings, views, counts));
+  EXPECT_NEAR(all_counted / all_true, 1, 0.06);
 }
 
 TEST(Places, FourPointsCalibrateBothCamerasAtOnce) {
@@ -70,6 +78,9 @@ TEST(Places, NamesWhatIsWrong) {
   EXPECT_ERROR(parse_place("a:gate", true, cameras), "CAMERA:NAME:x1,y1,x2,y2");
   EXPECT_ERROR(parse_place("b:gate:1,2,3,4", true, cameras), "no camera 'b'");
   EXPECT_ERROR(parse_place("a:yard:1,2,3,4", false, cameras), "a line has 2 points");
+  EXPECT_ERROR(parse_place("a:gate:0.1,0.5,0.9,0.5", true, cameras), "pixels of a, which is 640");
+  EXPECT_ERROR(parse_place("a:gate:900,0,900,400", true, cameras), "pixels of a");
+  EXPECT_ERROR(parse_ground_points("a:a:9,9,0,0,99,9,1,0,99,99,1,1,9,99,0,1", cameras), "pixels");
   EXPECT_ERROR(parse_ground_points("a:a:1,2,3,4", cameras), "make 16");
 }
 

@@ -70,6 +70,22 @@ TEST(Replay, UnrelatedCamerasClaimNoGeometryAndChangeNothing) {
   EXPECT_EQ(mean_precision(scene, views), tracked_precision(scene));
 }
 
+// The frame rate that a file states is no guide: these claim to be video.
+TEST(Replay, DoesNoHarmOnFramesFarApart) {
+  for (const size_t step : {5, 20}) {
+    Scene scene = slowed(generate_scene({.seconds = 150.0 * step,
+                                         .frame_rate = 1,
+                                         .cameras = 1,
+                                         .parked_cars = step == 5 ? 0 : 3,
+                                         .false_boxes = 3}),
+                         step);
+    for (const double claimed : {1, 25}) {
+      scene.recordings[0].frame_rate = claimed;
+      EXPECT_GT(tracked_precision(scene), mean_precision(scene) - 0.01) << step << " " << claimed;
+    }
+  }
+}
+
 TEST(Replay, NoticesAMovedCameraAndLearnsAgain) {
   Scene scene = generate_scene({.seconds = 200, .cameras = 2});
   move_camera(scene, 0, 5 * 80);

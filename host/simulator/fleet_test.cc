@@ -37,9 +37,9 @@ void expect_gain_survives(Scenario scenario, uint32_t seeds) {
                frame_rate, mean, ideal, std::ranges::min(shares), std::ranges::max(shares));
     return mean;
   };
-  EXPECT_GT(kept({.loss = 0.3, .jitter_ms = 200}, 0), 0.82);
-  EXPECT_GT(kept({.loss = 0.75, .jitter_ms = 200}, 0), 0.4);
-  EXPECT_GT(kept({}, 1), 0.38);
+  EXPECT_GT(kept({.loss = 0.3, .jitter_ms = 200}, 0), 0.86);
+  EXPECT_GT(kept({.loss = 0.75, .jitter_ms = 200}, 0), 0.6);
+  EXPECT_GT(kept({}, 1), 0.42);
 }
 
 Scenario pets() {
