@@ -38,8 +38,8 @@ void expect_gain_survives(Scenario scenario, uint32_t seeds) {
     return mean;
   };
   EXPECT_GT(kept({.loss = 0.3, .jitter_ms = 200}, 0), 0.86);
-  EXPECT_GT(kept({.loss = 0.75, .jitter_ms = 200}, 0), 0.6);
-  EXPECT_GT(kept({}, 1), 0.42);
+  EXPECT_GT(kept({.loss = 0.75, .jitter_ms = 200}, 0), 0.7);
+  EXPECT_GT(kept({}, 1), 0.48);
 }
 
 Scenario pets() {
