@@ -3,6 +3,7 @@
 #include <csignal>
 
 #include "host/batch/batch.h"
+#include "host/cli/choice.h"
 #include "host/cli/command.h"
 #include "host/cli/detect_options.h"
 #include "host/io/error.h"
@@ -83,16 +84,14 @@ int detect(const Options& options) {
   return summary.failures > 0 ? 1 : interrupted ? 130 : 0;
 }
 
-// `names` are in the order of the enumeration.
 template <typename Enum, size_t N>
 CLI::Option* add_choice(CLI::App& app, const std::string& name, Enum& value,
                         const std::string_view (&names)[N], const std::string& help) {
-  const std::vector<std::string> choices(names, names + N);
-  const auto set = [&value, choices](const std::string& chosen) {
-    value = static_cast<Enum>(std::ranges::find(choices, chosen) - choices.begin());
+  const auto set = [&value, &names](const std::string& chosen) {
+    value = named<Enum>(names, chosen);
   };
   return app.add_option_function<std::string>(name, set, help)
-      ->check(CLI::IsMember(choices))
+      ->transform(one_of(names))
       ->group("As on a board");
 }
 

@@ -5,19 +5,13 @@
 #include <algorithm>
 
 #include "core/nn/kernels/kernel_set.h"
+#include "host/cli/choice.h"
 #include "host/detect/attach.h"
 #include "host/io/error.h"
 #include "host/model/boards.h"
 #include "host/model/tflite.h"
 
 namespace ocelli::cli {
-namespace {
-
-Target target_named(std::string_view name) {
-  return static_cast<Target>(std::ranges::find(kTargetNames, name) - std::begin(kTargetNames));
-}
-
-}  // namespace
 
 void EngineOptions::declare(CLI::App& app, bool offer_reference) {
   app.add_option("MODEL", model, "An int8 .tflite file, or the name of a built-in model")
@@ -58,7 +52,7 @@ void EngineOptions::protect_model_from(const std::string& output) const {
 
 // The M4 has a firmware with only the portable kernels in it.
 Target EngineOptions::machine() const {
-  const Target target = target_named(on);
+  const Target target = named<Target>(kTargetNames, on);
   return target == Target::kCortexM4 && kernels == "portable" ? Target::kPortable : target;
 }
 
@@ -67,7 +61,7 @@ CompileOptions EngineOptions::compile_options() const {
   if (avx2 && (!on_host() || nn::find_kernels(nn::KernelSetId::kAvx2) == nullptr)) {
     throw Error("--kernels avx2 needs --on host, and a processor that has AVX2");
   }
-  return {.target = kernels == "portable" ? Target::kPortable : target_named(on),
+  return {.target = kernels == "portable" ? Target::kPortable : named<Target>(kTargetNames, on),
           .ram_limit = ram,
           .fast_bytes = fast_ram,
           .stream_input = stream_input,

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "host/cli/choice.h"
 #include "host/cli/engine_options.h"
 #include "host/export/folder.h"
 #include "host/io/error.h"
@@ -18,16 +19,6 @@ struct Options {
   std::vector<std::string> pixels;
   bool storage = false, all_kernels = false, json = false;
 };
-
-template <typename Enum, size_t N>
-Enum named(const std::string_view (&names)[N], const std::string& name) {
-  return static_cast<Enum>(std::ranges::find(names, name) - names);
-}
-
-template <size_t N>
-CLI::IsMember one_of(const std::string_view (&names)[N]) {
-  return CLI::IsMember(std::vector<std::string>(names, names + N), CLI::ignore_case);
-}
 
 exporter::Options wishes_of(const Options& options) {
   exporter::Options wishes{.model_name = std::filesystem::path(options.engine.model).stem(),

@@ -69,8 +69,7 @@ void read_csv(const Path& file, Draft& draft) {
       continue;  // a picture with no objects
     }
     if (fields[label].empty()) throw Error("{}:{}: the class is empty", file.string(), line.number);
-    std::vector<std::string> numbers;
-    for (const size_t column : edges) numbers.push_back(fields[column]);
+    std::vector numbers{fields[edges[0]], fields[edges[1]], fields[edges[2]], fields[edges[3]]};
     if (width && height) numbers.insert(numbers.end(), {fields[*width], fields[*height]});
     if (groups_thousands(numbers, heading.separator)) {
       throw Error("{}:{}: save the numbers with no thousands separator: '{}'", file.string(),
