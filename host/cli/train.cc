@@ -108,12 +108,12 @@ void define_network(CLI::App& app, Options& o) {
                   ->check(CLI::Range(1e-5, 0.25));
   app.add_option("--target-size", o.target_size,
                  "Tile so that an object is this many input pixels across")
-      ->check(CLI::Range(2, 256))
+      ->check(CLI::Range(2.0, 256.0))
       ->excludes(nba);
   app.add_option("--object-metres", o.object_metres, "The objects' real size, kept for --altitude")
       ->check(CLI::Range(1e-3, 1e3));
   app.add_option("--fov", o.field_of_view, "The camera's degrees across the width, kept likewise")
-      ->check(CLI::Range(1, 179));
+      ->check(CLI::Range(1.0, 179.0));
   app.add_option("--stride", o.stride, "Of a new small-object head (4)")
       ->check(CLI::IsMember({4, 8}));
 
