@@ -118,7 +118,8 @@ class Writer {
 
   template <typename Table>
   static Options tagged(Offset<Table> table) {
-    return {schema::OptionsTraits<Table>::enum_value, table.Union()};
+    // A copy, as the pair would take a reference to a constant that has no definition.
+    return {schema::Options{schema::OptionsTraits<Table>::enum_value}, table.Union()};
   }
 
   Options options(const Op& op) {
