@@ -5,7 +5,7 @@ cd "$(dirname "$0")/.."
 
 layers=(core/{base,nn,vision,fusion,wire,node,api} boards
   host/{io,model,compiler,emulator,detect,media,data,eval,batch,link,fusion,train,occlusion}
-  host/{simulator,fleet,demo,federate,export,testing,cli})
+  host/{simulator,fleet,demo,federation,export,testing,cli})
 
 status=0
 report() { # what is wrong, and the lines that show it

@@ -1,0 +1,172 @@
+#include "host/federation/federate.h"
+
+#include <fmt/core.h>
+
+#include <map>
+#include <nlohmann/json.hpp>
+
+#include "host/cli/command.h"
+#include "host/federation/report.h"
+
+namespace ocelli::cli {
+namespace {
+
+using namespace federation;
+
+const std::map<std::string, Method> kPresets = {{"default", {}}, {"paper", kPaperMethod}};
+const std::map<std::string, Topology> kTopologies = {{"mesh", Topology::kMesh},
+                                                     {"ring", Topology::kRing},
+                                                     {"line", Topology::kLine},
+                                                     {"star", Topology::kStar},
+                                                     {"none", Topology::kNone}};
+const std::map<std::string, Protocol> kProtocols = {{"broadcast", Protocol::kBroadcast},
+                                                    {"pointing", Protocol::kPointing},
+                                                    {"gossip", Protocol::kGossip}};
+const std::map<std::string, Paradigm> kParadigms = {{"aggregate", Paradigm::kAggregate},
+                                                    {"continual", Paradigm::kContinual}};
+
+// What is set here changes the preset.
+struct Options : FederateOptions {
+  std::string preset = "default", topology, protocol, paradigm;
+  std::optional<bool> compress;
+  std::optional<float> momentum, pull, batch_norms;
+  bool json = false;
+};
+
+Method method_of(const Options& options) {
+  Method method = kPresets.at(options.preset);
+  method.rounds = options.method.rounds;
+  method.head_only = options.method.head_only;
+  method.seed = options.method.seed;
+  if (!options.topology.empty()) method.topology = kTopologies.at(options.topology);
+  if (!options.protocol.empty()) method.protocol = kProtocols.at(options.protocol);
+  if (!options.paradigm.empty()) method.paradigm = kParadigms.at(options.paradigm);
+  method.compress = options.compress.value_or(method.compress);
+  method.momentum = options.momentum.value_or(method.momentum);
+  method.pull = options.pull.value_or(method.pull);
+  method.batch_norms = options.batch_norms.value_or(method.batch_norms);
+  return method;
+}
+
+void print_json(const Federated& federated) {
+  using Json = nlohmann::ordered_json;
+  Json peers = Json::array();
+  int64_t bytes = 0;
+  for (const PeerResult& peer : federated.peers) {
+    Json rounds = Json::array();
+    for (const RoundRecord& record : peer.history) {
+      rounds.push_back({{"round", record.round},
+                        {"peers", record.peers},
+                        {"loss", record.loss},
+                        {"score", record.score},
+                        {"agreement", record.agreement},
+                        {"bytes", record.bytes}});
+    }
+    peers.push_back({{"id", peer.id},
+                     {"model", peer.model},
+                     {"images", peer.images},
+                     {"old_score", peer.old_score ? Json(*peer.old_score) : Json()},
+                     {"new_score", peer.new_score},
+                     {"adopted", peer.adopted()},
+                     {"bytes", peer.bytes()},
+                     {"rounds", rounds}});
+    bytes += peer.bytes();
+  }
+  const Json json = {{"report", federated.report}, {"bytes", bytes}, {"peers", peers}};
+  fmt::print("{}\n", json.dump(2, ' ', false, Json::error_handler_t::replace));
+}
+
+int execute(Options& options) {
+  options.method = method_of(options);
+  const Federated federated = federate(options);
+  if (options.json) {
+    print_json(federated);
+  } else {
+    fmt::print("{}\nReport: {}\n", text_table(peer_table(federated.peers)),
+               federated.report.string());
+  }
+  return 0;
+}
+
+void define_peer(CLI::App& app, Options& o) {
+  app.option_defaults()->group("One real peer");
+  auto* peers = app.add_option("--peers", o.peers, "All peers, this one too, in one order for all")
+                    ->type_name("HOST:PORT")
+                    ->delimiter(',');
+  peers->needs(app.add_option("--id", o.id, "This peer's place among them, from 1")->needs(peers));
+  peers->needs(app.add_option("--key", o.key, "The fleet's key, from `ocelli key`")
+                   ->type_name("FILE")
+                   ->needs(peers));
+  app.add_option("--listen", o.listen, "Where to listen, if not at its own address")
+      ->type_name("HOST:PORT")
+      ->needs(peers);
+}
+
+void define_method(CLI::App& app, Options& o) {
+  app.option_defaults()->group("The same for all peers");
+  app.add_option("--rounds", o.method.rounds, "How often peers exchange weights")
+      ->capture_default_str()
+      ->check(CLI::Range(1, 100000));
+  app.add_option("--classes", o.classes, "The classes to learn, if not the model's")
+      ->delimiter(',');
+  app.add_option("--preset", o.preset, "`paper` is plain FedAvg, pointing round a ring")
+      ->check(CLI::IsMember(kPresets));
+  app.add_option("--topology", o.topology, "Who is whose neighbour (mesh)")
+      ->check(CLI::IsMember(kTopologies));
+  app.add_option("--protocol", o.protocol, "Which neighbours get an update (broadcast)")
+      ->check(CLI::IsMember(kProtocols));
+  app.add_option("--paradigm", o.paradigm, "Average, or pass one model along (aggregate)")
+      ->check(CLI::IsMember(kParadigms));
+  app.add_flag("--head-only", o.method.head_only, "Freeze the backbone, as for a Raspberry Pi");
+  app.add_flag_function(
+      "--compress,!--no-compress", [&o](int64_t count) { o.compress = count > 0; },
+      "On, but for `paper`");
+  app.add_option("--momentum", o.momentum, "Of the average, on a mesh with broadcast")
+      ->check(CLI::Range(0.0, 0.95));
+  app.add_option("--pull", o.pull, "How far each step is drawn back to the round's start")
+      ->check(CLI::Range(0.0, 0.5));
+  app.add_option("--batch-norms", o.batch_norms, "The share of rounds before the norms are frozen")
+      ->check(CLI::Range(0.0, 1.0));
+  app.add_option("--size", o.size, "The input's side, if not the model's")
+      ->check(CLI::Range(32, 1024));
+  app.add_option("--seed", o.method.seed, "For the splits, new weights, augmentation and gossip");
+}
+
+void define_run(CLI::App& app, Options& o) {
+  app.option_defaults()->group("Each peer's own");
+  app.add_option("--epochs", o.epochs, "In all rounds together (one a round)")
+      ->check(CLI::Range(1, 100000));
+  app.add_option("--batch", o.batch, "Images a step")
+      ->capture_default_str()
+      ->check(CLI::Range(2, 4096));
+  app.add_option("--rate", o.rate, "The peak learning rate")
+      ->capture_default_str()
+      ->check(CLI::Range(1e-8, 1.0));
+  app.add_flag("--augment,!--no-augment", o.augment, "On, as in `train`");
+  app.add_option("--timeout", o.timeout, "Seconds that a round waits for a slow peer")
+      ->capture_default_str()
+      ->check(CLI::Range(0.1, 86400.0));
+  app.add_option("--cache", o.cache, "Keep the packed images here, for later runs")
+      ->type_name("DIR");
+  app.add_flag("--restart", o.restart, "Discard an unfinished run");
+}
+
+Command::Action define(CLI::App& app) {
+  auto options = std::make_shared<Options>();
+  app.add_option("MODEL", options->model, "What all peers start from")->required();
+  app.add_option("DATASET", options->datasets, "One for each peer on this machine")->required();
+  app.add_option("-o,--output", options->output, "For peer1.tflite and so on, and the report")
+      ->type_name("DIR")
+      ->required();
+  app.add_flag("--json", options->json, "Print JSON");
+  define_peer(app, *options);
+  define_method(app, *options);
+  define_run(app, *options);
+  return [options] { return execute(*options); };
+}
+
+const Command command("federate", "Fine-tune a detector among peers that share only weights",
+                      "ocelli federate person gate yard shed -o tuned", define);
+
+}  // namespace
+}  // namespace ocelli::cli
