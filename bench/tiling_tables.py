@@ -4,8 +4,9 @@
         --weights fomo.tflite --ours aerial
     python bench/tiling_tables.py CARPK --runs runs/carpk --weights fomo.tflite
 
-Thresholds and the paper's best setting are chosen on val; the tables are on test. That setting then
-trains on, and gets the threshold with the least count error. Ours keeps the one that it stores.
+All is chosen on val, and the tables are on test. The setting with the best F1 trains on, and gets
+the threshold with the least count error. The paper's best is then whichever row counts best.
+Ours keeps the threshold that it stores.
 As in the paper, tiled FOMO takes each image's object size from its labels. Ours gets no labels.
 The soft F1 runs start from the tiled cross-entropy model.
 Cycles are the network's, measured on the modelled Cortex-M4, times the mean inferences a frame.
@@ -20,6 +21,8 @@ from runs import Runs, study_parser
 
 SIZES = (96, 128, 192)
 NBAS = ("0.002", "0.004", "0.006", "0.008")
+# The last is beyond the paper's range, and costs about as many cycles as ours.
+SETTINGS = [*((size, nba) for size in SIZES for nba in NBAS), (192, "0.016")]
 ABLATION = {
     "fomo": "stock FOMO",
     "fomo-unclustered": "without clustering",
@@ -30,6 +33,7 @@ THRESHOLDS = (0.05, 0.2, 0.4, 0.6, 0.8, 0.9, 0.97, 0.99)
 COLUMNS = {
     "F1": ".3f",
     "count error": ".2f",
+    "val F1": ".3f",
     "val count error": ".2f",
     "inferences": ".1f",
     "M cycles": ".0f",
@@ -51,7 +55,7 @@ class Study(Runs):
         val, test = (self.score(name, model, split, threshold) for split in ("val", "test"))
         cost = self.remembered(f"{name}.m4", "bench", model, "--on", "cortex-m4")
         inferences = test["inferences_per_image"]
-        figures = (test["f1"], test["count_error"], val["count_error"], inferences)
+        figures = (test["f1"], test["count_error"], val["f1"], val["count_error"], inferences)
         costs = (inferences * cost["cycles"] / 1e6, cost["ram_bytes"] / 1024)
         return dict(zip(COLUMNS, figures + costs, strict=True))
 
@@ -76,7 +80,7 @@ def main() -> None:
     parser.add_argument("--weights", required=True, help="a .tflite with FOMO's backbone")
     parser.add_argument("--ours", help="a trained model, in place of the default training")
     parser.add_argument("--epochs", type=int, default=60, help="on tiles; whole frames get 4x")
-    parser.add_argument("--grid-epochs", type=int, default=30, help="for each of the 12 settings")
+    parser.add_argument("--grid-epochs", type=int, default=30, help="for each setting")
     arguments, options = parser.parse_known_args()
     study = Study(arguments, options)
 
@@ -86,25 +90,26 @@ def main() -> None:
     }
     grid = {
         f"{size}-{nba}": ["fomo-paper", "--size", str(size), "--target-nba", nba]
-        for size in SIZES
-        for nba in NBAS
+        for size, nba in SETTINGS
     }
     for name, preset in grid.items():
         rows[name] = study.baseline(name, preset, study.model("fomo-tiled"), arguments.grid_epochs)
 
-    best = min(grid, key=lambda name: rows[name]["val count error"])
-    rows["best"] = study.baseline("best", grid[best], study.model(best), 2 * arguments.epochs)
+    surest = max(grid, key=lambda name: rows[name]["val F1"])
+    longer = study.baseline("best", grid[surest], study.model(surest), arguments.epochs)
     model = study.model("best")
     threshold = min(THRESHOLDS, key=lambda t: study.score("best", model, "val", t)["count_error"])
-    candidates = (rows[best], rows["best"], study.row("best", model, threshold))
+    settings = {name.replace("-", ", "): rows[name] for name in grid}
+    settings[f"{surest.replace('-', ', ')}, trained on"] = longer
+    settings["the same, with the threshold that counts best"] = study.row("best", model, threshold)
 
     if not arguments.ours:
         study.train("ours", [])
     steps = {label: rows[name] for name, label in ABLATION.items()}
-    steps[f"the paper's best ({best})"] = min(candidates, key=lambda row: row["val count error"])
+    steps["the paper's best"] = min(settings.values(), key=lambda row: row["val count error"])
     steps["ours"] = study.row("ours", arguments.ours or study.model("ours"))
     print_table("step", steps)
-    print_table("input, target NBA", {name.replace("-", ", "): rows[name] for name in grid})
+    print_table("input, target NBA", settings)
 
 
 if __name__ == "__main__":

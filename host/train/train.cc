@@ -101,7 +101,8 @@ Evaluation score_and_set_threshold(Graph& model, Description& description, const
 bool Trained::lost_accuracy() const {
   // On tiles, Torch's score and the engine's are of different things: tiles, and whole frames.
   const double int8 = judged_by_centre(description) ? outcome.int8_score() : scores.ap;
-  return int8 < outcome.float_score - 0.03;
+  // With few objects, two detections that change places already move the score.
+  return int8 < outcome.float_score - std::max(0.03, 1.0 / std::max<double>(scores.objects, 1));
 }
 
 JobFolder folder_for(const fs::path& output) { return {fs::absolute(output).concat(".training")}; }
@@ -118,10 +119,11 @@ std::optional<Trained> train(const TrainOptions& options) {
   const Job job = settle_job(options, dataset, folder);
   fmt::print(
       stderr,
-      "{} {}x{}{}, {} classes: {} views to train on, {} to validate; {} epochs of batch {}\n",
+      "{} {}x{}{}, {} class{}: {} views to train on, {} to validate; {} epochs of batch {}\n",
       head_name(job.description.head), job.network.width, job.network.height,
-      job.description.tiling.enabled() ? " on tiles" : "", dataset.labels.size(), job.train.size(),
-      job.val.size(), job.recipe.epochs, job.recipe.batch);
+      job.description.tiling.enabled() ? " on tiles" : "", dataset.labels.size(),
+      dataset.labels.size() == 1 ? "" : "es", job.train.size(), job.val.size(), job.recipe.epochs,
+      job.recipe.batch);
   if (options.prepare_only) return std::nullopt;
   if (!fs::exists(folder.outcome())) run_worker("ocelli-train", folder);
 

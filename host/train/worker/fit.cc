@@ -114,8 +114,9 @@ void fit(const JobFolder& folder) {
     throw Error("{}: holds the images of another job", folder.images().string());
   }
   const at::Device device = open_device();
-  const std::string name =
-      device.is_cuda() ? "a CUDA GPU" : fmt::format("{} CPU threads", at::get_num_threads());
+  const std::string name = device.is_cuda()
+                               ? "a CUDA GPU"
+                               : fmt::format("{} of the CPU's threads", at::get_num_threads());
   fmt::print(stderr, "training on {}\n", name);
 
   Outcome outcome = finish(job, images, device, train(folder, job, images, device));
