@@ -22,7 +22,8 @@ def main() -> None:
     arguments, options = parser.parse_known_args()
     runs = Runs(arguments, ["--preset", "paper", *options])
 
-    plans = {"full": ["--weights", arguments.mcunet, "--epochs", arguments.epochs]}
+    full_name = "mcunet-160" if arguments.epochs == arguments.sweep_epochs else "full"
+    plans = {full_name: ["--weights", arguments.mcunet, "--epochs", arguments.epochs]}
     for backbone, size in [*(("mcunet", s) for s in PAPER_MAP), *((b, 160) for b in BACKBONES)]:
         plans[f"{backbone}-{size}"] = [
             *("--weights", getattr(arguments, backbone), "--size", str(size)),
@@ -48,8 +49,8 @@ def main() -> None:
         "input (the paper's mAP)", {f"mcunet-{s}": f"{s} ({m:.4f})" for s, m in PAPER_MAP.items()}
     )
 
-    full = results["full"]
-    file_megabytes = f"{runs.model('full').stat().st_size / 2**20:.2f}"
+    full = results[full_name]
+    file_megabytes = f"{runs.model(full_name).stat().st_size / 2**20:.2f}"
     print_heading("scheme", "mAP", "the paper's", "storage, MB")
     print_row("float", f"{full['float_score']:.4f}", 0.2575, f"{full['parameters'] / 2**18:.2f}")
     print_row("int8, calibrated", f"{full['calibrated_score']:.4f}", 0.2545, file_megabytes)
