@@ -180,7 +180,9 @@ class SiteLearner : public Learner {
                plan_.id + 1, last.round, plan_.method.rounds, last.peers, last.loss, last.score);
   }
 
-  Outcome outcome() { return finish(job_, images_, device_, {.network = trainer_->network()}); }
+  Outcome outcome() {
+    return finish(job_, images_, device_, {.network = trainer_->network()}, Scenes::kOthersToo);
+  }
 
  private:
   JobFolder folder_;

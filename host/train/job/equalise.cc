@@ -7,9 +7,6 @@
 namespace ocelli::train {
 namespace {
 
-// A nearly dead channel says little about its range.
-constexpr float kMostEnlargement = 16;
-
 // Calls visit(weight, output channel, input channel).
 template <typename Visit>
 void for_each_weight(Layer& layer, Visit visit) {
@@ -36,10 +33,10 @@ std::vector<int> sets_of(const Network& network) {
 
 }  // namespace
 
-std::vector<std::vector<float>> equalise(Network& network, Usage& usage) {
+std::vector<std::vector<float>> equalise(Network& network, Usage& usage, float greatest_factor) {
   const std::vector<int> sets = sets_of(network);
   std::vector<std::vector<float>> by_set, factors;
-  for (const Layer& layer : network.layers) by_set.emplace_back(layer.channels, kMostEnlargement);
+  for (const Layer& layer : network.layers) by_set.emplace_back(layer.channels, greatest_factor);
   for (int i = 0; i < std::ssize(sets); ++i) {
     const LayerKind kind = network.layers[i].kind;
     std::vector<float>& most = by_set[sets[i]];

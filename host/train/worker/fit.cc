@@ -79,7 +79,7 @@ Graph int8_model(const Module& module, const Job& job) {
 }  // namespace
 
 Outcome finish(const Job& job, const ImagePack& images, at::Device device,
-               const Checkpoint& trained) {
+               const Checkpoint& trained, Scenes scenes) {
   Outcome outcome;
   outcome.job_checksum = trained.job_checksum;
   outcome.history = trained.history;
@@ -89,7 +89,7 @@ Outcome finish(const Job& job, const ImagePack& images, at::Device device,
   // Scores on tiles only compare float with int8, for which a sample will do.
   const size_t views = job.description.tiling.enabled() ? 600 : job.val.size();
   outcome.float_score = validate(module, Mode::kExact, job, images, views);
-  calibrate(module, job, images);
+  calibrate(module, job, images, scenes);
   outcome.calibrated_score = validate(module, Mode::kQuantised, job, images, views);
   outcome.model = int8_model(module, job);
   fmt::print(stderr, "val {}: {:.4f} in float, {:.4f} in int8\n", score_name(job),

@@ -3,7 +3,7 @@
 
 #include "host/train/job/image_pack.h"
 #include "host/train/job/job.h"
-#include "host/train/worker/tensors.h"
+#include "host/train/worker/validate.h"
 
 namespace ocelli::train {
 
@@ -12,6 +12,6 @@ void fit(const JobFolder& folder);
 
 // The int8 model of the checkpoint's network, with its scores. Leaves `device` to the caller.
 Outcome finish(const Job& job, const ImagePack& images, at::Device device,
-               const Checkpoint& trained);
+               const Checkpoint& trained, Scenes scenes = Scenes::kLikeTheJobs);
 
 }  // namespace ocelli::train

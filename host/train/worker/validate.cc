@@ -15,6 +15,9 @@ namespace {
 constexpr float kLeastScore = 0.01F;
 constexpr float kLeastLogit = -8;  // far below any score that counts, so no steps are spent there
 
+constexpr float kMostEnlargement = 16;  // a nearly dead channel says little about its range
+constexpr float kHeadroom = 1.25F;
+
 // Calls visit(batch) for at most `most` of `views`, evenly spread.
 template <typename Visit>
 void for_each_batch(const Job& job, const ImagePack& images, const std::vector<View>& views,
@@ -85,7 +88,7 @@ float validate(Module& module, Mode mode, const Job& job, const ImagePack& image
   return score(truth, found, {.threshold = {}, .matching = Matching::kCentre}).by_centre.f1();
 }
 
-void calibrate(Module& module, const Job& job, const ImagePack& images) {
+void calibrate(Module& module, const Job& job, const ImagePack& images, Scenes scenes) {
   // For each layer and batch: each channel's least, greatest and mean value.
   Network network = module.network();
   std::vector<std::vector<at::Tensor>> figures(network.layers.size());
@@ -107,7 +110,8 @@ void calibrate(Module& module, const Job& job, const ImagePack& images) {
     std::vector<ChannelUse>& channels = usage.emplace_back();
     for (size_t c = 0; c < mean.size(); ++c) channels.push_back({{low[c], high[c]}, mean[c]});
   }
-  const auto factors = equalise(network, usage);
+  const bool familiar = scenes == Scenes::kLikeTheJobs;
+  const auto factors = equalise(network, usage, familiar ? kMostEnlargement : 1);
   correct_biases(network, usage);
 
   std::vector<Range> ranges;
@@ -118,9 +122,14 @@ void calibrate(Module& module, const Job& job, const ImagePack& images) {
     // step.
     Range& range = ranges.emplace_back(
         Range{table[0].amin(1).mean().item<float>(), table[1].amax(1).mean().item<float>()});
+    if (!familiar) {
+      const auto [least, most] = bounds_of(network.layers[i].activation);
+      range = {std::max(least, kHeadroom * table[0].amin().item<float>()),
+               std::min(most, kHeadroom * table[1].amax().item<float>())};
+    }
     if (!network.is_output(i)) continue;
     // The greatest outputs are the surest detections and the largest boxes: none is clipped.
-    range.high = table[1].amax().item<float>();
+    range.high = std::max(familiar ? range.high : -kLeastLogit / 2, table[1].amax().item<float>());
     if (job.description.head == HeadKind::kAnchorFree) range.low = std::max(range.low, kLeastLogit);
   }
   module = Module(std::move(network), module.parameters.device());

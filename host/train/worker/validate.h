@@ -18,8 +18,15 @@ std::vector<std::vector<Detection>> decode_batch(const Description& description,
 // The score, as Outcome defines it, on at most `most` of the validation views, evenly spread.
 float validate(Module& module, Mode mode, const Job& job, const ImagePack& images, size_t most);
 
+// What a model will be shown.
+enum class Scenes {
+  kLikeTheJobs,
+  kOthersToo,  // it has learnt from pictures that the job lacks, which may rouse a quiet channel
+};
+
 // Equalises the module for int8 and sets its activations' quantisation, from a sample of the
 // training views.
-void calibrate(Module& module, const Job& job, const ImagePack& images);
+void calibrate(Module& module, const Job& job, const ImagePack& images,
+               Scenes scenes = Scenes::kLikeTheJobs);
 
 }  // namespace ocelli::train
