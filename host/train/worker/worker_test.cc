@@ -1,5 +1,6 @@
 // The Torch side against the int8 reference, and the training loop. One file, since Torch's headers
 // are slow to compile.
+#include <ATen/Context.h>
 #include <ATen/Parallel.h>
 #include <ATen/ops/cat.h>
 
@@ -201,6 +202,8 @@ Network random_network(std::mt19937& random, bool kinks) {
 }
 
 TEST(CpuPass, GivesTorchsValuesStatisticsAndGradients) {
+  // oneDNN 2.6 crashes in the gradient of some of these odd shapes, so Torch uses its own loops.
+  at::globalContext().setUserEnabledMkldnn(false);
   std::mt19937 random(3);
   const auto noise = [&](at::IntArrayRef shape) {
     std::vector<float> values(c10::multiply_integers(shape));
@@ -240,6 +243,7 @@ TEST(CpuPass, GivesTorchsValuesStatisticsAndGradients) {
           << "layer " << i;
     }
   }
+  at::globalContext().setUserEnabledMkldnn(true);
 }
 
 TEST(Pruner, MeetsTheBudgetAndCompactsToTheSameFunction) {
