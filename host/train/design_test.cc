@@ -91,7 +91,7 @@ TEST(Design, AGivenSizeIsPrunedToItsRam) {
   const auto samples = frames(500, 375, {100});
   EXPECT_TRUE(
       designed({.weights = "person", .size = 96, .max_ram = 200 << 10}, samples).ceilings.empty());
-  const TrainOptions options{.weights = "voc", .size = 96, .max_ram = 80 << 10};
+  const TrainOptions options{.weights = "voc", .size = 96, .max_ram = 68 << 10};
   const Job job = designed(options, samples);
   Pruner pruner(job.network);
   const std::vector<float> saliency(pruner.pruned().size());
