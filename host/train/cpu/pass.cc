@@ -1,7 +1,5 @@
 #include "host/train/cpu/pass.h"
 
-#include <omp.h>
-
 #include <algorithm>
 #include <cmath>
 
@@ -12,6 +10,13 @@ constexpr std::align_val_t kCacheLine{64};
 
 // The rows of a node's table.
 enum Figure { kCentre, kGain, kShift, kSlope, kOffset, kMean, kInverseDeviation, kFigures };
+
+int thread_count() {
+  int count = 0;
+#pragma omp parallel reduction(+ : count)
+  ++count;
+  return count;
+}
 
 template <typename Work>
 void in_parts(int parts, Work work) {
@@ -59,7 +64,7 @@ const Kernels* Pass::kernels_for(const Network& network, int images) {
 
 Pass::Pass(const Kernels& kernels, const Network& network, const float* parameters,
            float* statistics, const Input& input, const Options& options)
-    : kernels_(kernels), parameters_(parameters), layout_(network), parts_(omp_get_max_threads()) {
+    : kernels_(kernels), parameters_(parameters), layout_(network), parts_(thread_count()) {
   add_nodes(network, input, options);
 
   const Map& image = nodes_[0].map;
