@@ -44,7 +44,7 @@ class Study:
 
 STUDIES = {
     "street": Study(sites.street, ["person", "car"], "--epochs 8"),
-    "voc": Study(sites.voc, sites.VOC_CLASSES, "--size 96 --epochs 32 --no-augment", False),
+    "voc": Study(sites.voc, sites.VOC_CLASSES, "--size 96 --rounds 100 --no-augment", False),
     "cars": Study(sites.cars, ["car"], "--rounds 5"),
 }
 
