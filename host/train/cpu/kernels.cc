@@ -1,18 +1,11 @@
 #include "host/train/cpu/kernels.h"
 
 #include <cstring>
-#include <new>
 
 namespace ocelli::train::cpu {
 
-constexpr std::align_val_t kCacheLine{64};
-
-Part::~Part() {
-  for (void* memory : taken_) operator delete(memory, kCacheLine);
-}
-
 void* Part::take(size_t bytes) {
-  return std::memset(taken_.emplace_back(operator new(bytes, kCacheLine)), 0, bytes);
+  return std::memset(taken_.emplace_back(allocate<std::byte>(bytes)).get(), 0, bytes);
 }
 
 std::vector<const Kernels*> supported_kernels() {

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "host/train/cpu/buffer.h"
 #include "host/train/job/network.h"
 
 namespace ocelli::train::cpu {
@@ -45,8 +46,6 @@ struct Step {
 class Part {
  public:
   Part(int number, int of) : index(number), count(of) {}
-  Part(const Part&) = delete;
-  ~Part();
 
   // Zeroed and aligned memory that lasts as long as the part.
   void* take(size_t bytes);
@@ -54,7 +53,7 @@ class Part {
   const int index, count;
 
  private:
-  std::vector<void*> taken_;
+  std::vector<Buffer<std::byte>> taken_;
 };
 
 struct Kernels {

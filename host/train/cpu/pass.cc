@@ -6,8 +6,6 @@
 namespace ocelli::train::cpu {
 namespace {
 
-constexpr std::align_val_t kCacheLine{64};
-
 // The rows of a node's table.
 enum Figure { kCentre, kGain, kShift, kSlope, kOffset, kMean, kInverseDeviation, kFigures };
 
@@ -28,13 +26,6 @@ void in_parts(int parts, Work work) {
 }
 
 }  // namespace
-
-void Pass::Free::operator()(void* memory) const { operator delete(memory, kCacheLine); }
-
-template <typename T>
-Pass::Buffer<T> Pass::allocate(size_t count) {
-  return Buffer<T>(static_cast<T*>(operator new(count * sizeof(T), kCacheLine)));
-}
 
 // Calls visit(index in NHWC, index in the map).
 template <typename Visit>

@@ -2,7 +2,6 @@
 // over the whole of a float32 tensor in turn, and so mostly waits for memory; this fuses them.
 #pragma once
 
-#include <memory>
 #include <span>
 #include <vector>
 
@@ -37,14 +36,6 @@ class Pass {
   void backward(std::span<const float* const> output_gradients, float* gradient);
 
  private:
-  struct Free {
-    void operator()(void* memory) const;
-  };
-  template <typename T>
-  using Buffer = std::unique_ptr<T[], Free>;
-  template <typename T>
-  static Buffer<T> allocate(size_t count);
-
   struct Node {
     Step step;
     Map map;
