@@ -23,6 +23,7 @@ METHODS = {
     "pooled": "--topology none",
     "default": "",
     "float32": "--no-compress",
+    "unsteered": "--no-steer",
     "fedavg": "--preset paper --topology mesh --protocol broadcast",
     "paper": "--preset paper",
     "head-only": "--head-only",
@@ -43,8 +44,8 @@ class Study:
 
 
 STUDIES = {
-    "street": Study(sites.street, ["person", "car"], "--epochs 8"),
-    "voc": Study(sites.voc, sites.VOC_CLASSES, "--size 96 --rounds 100 --no-augment", False),
+    "street": Study(sites.street, ["person", "car"], "--epochs 16"),
+    "voc": Study(sites.voc, sites.VOC_CLASSES, "--size 96 --rounds 30 --no-augment", False),
     "cars": Study(sites.cars, ["car"], "--rounds 5"),
 }
 

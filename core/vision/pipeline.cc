@@ -39,7 +39,8 @@ Status Pipeline::init(Span<const uint8_t> attachment, const nn::TensorInfo& inpu
   }
   prior_ = header.tiling.enabled() ? header.tiling : assumed_prior(head_);
   cell_fraction_ = measures_size(head_.kind) ? 0 : 1.0F / outputs[0].width();
-  search_ = SizeSearch(prior_.object_size, header.score_threshold, loaded.label_sizes);
+  search_ = SizeSearch(prior_.object_size, header.score_threshold, loaded.label_sizes,
+                       header.tiling.estimate != 0);
   attachment_ = loaded;
   return {};
 }

@@ -11,13 +11,13 @@ namespace {
 constexpr float kLabelSizes[] = {0.5F, 2};
 
 // The sizes tried on a frame, by a detector that sees objects within a factor 2 of the size tried.
-std::vector<float> passes(SizeSearch& search, float truth, int label = 0) {
+std::vector<float> passes(SizeSearch& search, float truth, int label = 0, int objects = 1) {
   std::vector<float> tried;
   for (float size = search.begin_frame(170); size > 0;) {
     tried.push_back(size);
     const float side = truth * kLabelSizes[label], error = std::abs(std::log2(size / truth));
     std::vector<Detection> found = {{{0, 0, 9 * size, 9 * size}, 0.99F, 0}};  // a false alarm
-    if (error <= 1) found.push_back({{0, 0, side, side}, 0.9F - error / 2, label});
+    if (error <= 1) found.resize(1 + objects, {{0, 0, side, side}, 0.9F - error / 2, label});
     size = search.end_pass(found);
   }
   return tried;
@@ -35,6 +35,18 @@ TEST(SizeSearch, FindsObjectsOfAnyClassFarFromThePrior) {
       EXPECT_NEAR(passes(search, truth, label).back(), truth, 0.01);
     }
   }
+}
+
+TEST(SizeSearch, ACrowdSeenFromAboveSparesTheFinerPasses) {
+  const auto tried = [](bool from_above, float truth, int objects) {
+    SizeSearch search(20, 0.3F, kLabelSizes, from_above);
+    return passes(search, truth, 0, objects);
+  };
+  EXPECT_EQ(tried(true, 45, 10), (std::vector<float>{160, 80, 40}));
+  EXPECT_EQ(tried(true, 70, 10), (std::vector<float>{160, 80}));
+  EXPECT_NEAR(tried(true, 250, 10).back(), 250, 0.01);
+  EXPECT_EQ(tried(true, 70, 2).size(), 5);
+  EXPECT_EQ(tried(false, 70, 10).size(), 5);
 }
 
 TEST(SizeSearch, FollowsAClimbInOnePassAFrameAndSearchesAgainWhenLost) {

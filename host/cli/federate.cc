@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "host/cli/command.h"
+#include "host/cli/training_options.h"
 #include "host/federation/report.h"
 
 namespace ocelli::cli {
@@ -28,7 +29,7 @@ const std::map<std::string, Paradigm> kParadigms = {{"aggregate", Paradigm::kAgg
 // What is set here changes the preset.
 struct Options : FederateOptions {
   std::string preset = "default", topology, protocol, paradigm;
-  std::optional<bool> compress;
+  std::optional<bool> compress, steer;
   std::optional<float> momentum, pull, batch_norms;
   bool json = false;
 };
@@ -42,6 +43,7 @@ Method method_of(const Options& options) {
   if (!options.protocol.empty()) method.protocol = kProtocols.at(options.protocol);
   if (!options.paradigm.empty()) method.paradigm = kParadigms.at(options.paradigm);
   method.compress = options.compress.value_or(method.compress);
+  method.steer = options.steer.value_or(method.steer);
   method.momentum = options.momentum.value_or(method.momentum);
   method.pull = options.pull.value_or(method.pull);
   method.batch_norms = options.batch_norms.value_or(method.batch_norms);
@@ -106,7 +108,7 @@ void define_method(CLI::App& app, Options& o) {
   app.option_defaults()->group("The same for all peers");
   app.add_option("--rounds", o.method.rounds, "How often peers exchange weights")
       ->capture_default_str()
-      ->check(CLI::Range(1, 100000));
+      ->check(kEpochsRange);
   app.add_option("--classes", o.classes, "The classes to learn, if not the model's")
       ->delimiter(',');
   app.add_option("--preset", o.preset, "`paper` is plain FedAvg, pointing round a ring")
@@ -118,30 +120,26 @@ void define_method(CLI::App& app, Options& o) {
   app.add_option("--paradigm", o.paradigm, "Average, or pass one model along (aggregate)")
       ->check(CLI::IsMember(kParadigms));
   app.add_flag("--head-only", o.method.head_only, "Freeze the backbone, as for a Raspberry Pi");
-  app.add_flag_function(
-      "--compress,!--no-compress", [&o](int64_t count) { o.compress = count > 0; },
-      "On, but for `paper`");
+  add_switch(app, "compress", o.compress, "On, but for `paper`");
+  add_switch(app, "steer", o.steer,
+             "Correct each step by the group's gradient; on, but for `paper`");
   app.add_option("--momentum", o.momentum, "Of the average, on a mesh with broadcast")
       ->check(CLI::Range(0.0, 0.95));
   app.add_option("--pull", o.pull, "How far each step is drawn back to the round's start")
       ->check(CLI::Range(0.0, 0.5));
   app.add_option("--batch-norms", o.batch_norms, "The share of rounds before the norms are frozen")
       ->check(CLI::Range(0.0, 1.0));
-  app.add_option("--size", o.size, "The input's side, if not the model's")
-      ->check(CLI::Range(32, 1024));
+  app.add_option("--size", o.size, "The input's side, if not the model's")->check(kSizeRange);
   app.add_option("--seed", o.method.seed, "For the splits, new weights, augmentation and gossip");
 }
 
 void define_run(CLI::App& app, Options& o) {
   app.option_defaults()->group("Each peer's own");
-  app.add_option("--epochs", o.epochs, "In all rounds together (one a round)")
-      ->check(CLI::Range(1, 100000));
-  app.add_option("--batch", o.batch, "Images a step")
-      ->capture_default_str()
-      ->check(CLI::Range(2, 4096));
+  app.add_option("--epochs", o.epochs, "In all rounds together (one a round)")->check(kEpochsRange);
+  app.add_option("--batch", o.batch, "Images a step")->capture_default_str()->check(kBatchRange);
   app.add_option("--rate", o.rate, "The peak learning rate")
       ->capture_default_str()
-      ->check(CLI::Range(1e-8, 1.0));
+      ->check(kRateRange);
   app.add_flag("--augment,!--no-augment", o.augment, "On, as in `train`");
   app.add_option("--timeout", o.timeout, "Seconds that a round waits for a slow peer")
       ->capture_default_str()

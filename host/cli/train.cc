@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "host/cli/command.h"
+#include "host/cli/training_options.h"
 #include "host/data/text.h"
 #include "host/eval/report.h"
 #include "host/io/error.h"
@@ -24,7 +25,8 @@ const std::map<std::string, Preset> kPresets = {{"auto", Preset::kAuto},
                                                 {"fomo-paper", Preset::kFomoPaper}};
 const std::map<std::string, Backbone> kBackbones = {{"mcunet", Backbone::kMcuNet},
                                                     {"mobilenetv2", Backbone::kMobileNetV2},
-                                                    {"resnet18", Backbone::kResNet18}};
+                                                    {"resnet18", Backbone::kResNet18},
+                                                    {"dense", Backbone::kDense}};
 
 struct Options : train::TrainOptions {
   std::string preset_name = "auto", backbone_name;
@@ -102,7 +104,7 @@ void define_network(CLI::App& app, Options& o) {
   app.add_flag("--new-head", o.new_head, "Keep only the backbone of the starting model");
   app.add_option("--teacher", o.teacher, "An anchor-free model to learn from, besides the labels")
       ->type_name("MODEL");
-  app.add_option("--size", o.size, "The input's side in pixels")->check(CLI::Range(32, 1024));
+  app.add_option("--size", o.size, "The input's side in pixels")->check(kSizeRange);
   auto* nba = app.add_option("--target-nba", o.target_nba,
                              "Tile so that a box covers this share of the input")
                   ->check(CLI::Range(1e-5, 0.25));
@@ -114,7 +116,7 @@ void define_network(CLI::App& app, Options& o) {
       ->check(CLI::Range(1e-3, 1e3));
   app.add_option("--fov", o.field_of_view, "The camera's degrees across the width, kept likewise")
       ->check(CLI::Range(1.0, 179.0));
-  app.add_option("--stride", o.stride, "Of a new small-object head (4)")
+  app.add_option("--stride", o.stride, "Of a new small-object head (8)")
       ->check(CLI::IsMember({4, 8}));
 
   app.option_defaults()->group("Limits");
@@ -132,16 +134,12 @@ void define_network(CLI::App& app, Options& o) {
 
 void define_schedule(CLI::App& app, Options& o) {
   app.option_defaults()->group("Schedule");
-  app.add_option("--epochs", o.epochs, "By default, more for a smaller set")
-      ->check(CLI::Range(1, 100000));
+  app.add_option("--epochs", o.epochs, "By default, more for a smaller set")->check(kEpochsRange);
   app.add_option("--minutes", o.minutes, "Squeeze the schedule into this time")
       ->check(CLI::Range(0.01, 1e6));
-  app.add_option("--batch", o.batch, "Images a step")->check(CLI::Range(2, 4096));
-  app.add_option("--rate", o.rate, "The peak learning rate")->check(CLI::Range(1e-8, 1.0));
-  // Bound directly, the flag would set the optional to false even when it is not given.
-  app.add_flag_function(
-      "--augment,!--no-augment", [&o](int64_t count) { o.augment = count > 0; },
-      "On for all presets but `paper`");
+  app.add_option("--batch", o.batch, "Images a step")->check(kBatchRange);
+  app.add_option("--rate", o.rate, "The peak learning rate")->check(kRateRange);
+  add_switch(app, "augment", o.augment, "On for all presets but `paper`");
   app.add_option("--rotate", o.rotate, "The share of images turned by any angle")
       ->check(CLI::Range(0.0, 1.0));
   app.add_option("--int8-tuning", o.quantised,

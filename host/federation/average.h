@@ -7,10 +7,9 @@
 
 namespace ocelli::federation {
 
-// Each update counts by its images, and for less if it is of an earlier round than the newest. With
-// `by_class`, a class's own filters count mainly by the objects of that class. Values on which all
-// agree come out exactly.
-Weights average(const Terms& terms, std::span<const Update> updates, bool by_class);
+// Each update counts by its images, and for less if it is of an earlier round than the newest.
+// Values on which all agree come out exactly.
+Weights average(std::span<const Update> updates);
 
 // Nesterov's step for the group: goes on past `mean`, the way that it came from `previous`. What
 // all sites agree on builds up from round to round, and what they pull apart on cancels.

@@ -11,31 +11,23 @@ namespace {
 class Average : public ::testing::Test {
  protected:
   Terms terms = small_terms();
-  // Only the first has objects of class 0, and neither has any of class 1.
-  std::vector<Update> updates = {{0, 5, {100, {40, 0}}, Weights(terms.size, 1)},
-                                 {1, 5, {300, {0, 0}}, Weights(terms.size, 5)}};
+  std::vector<Update> updates = {{0, 5, 100, Weights(terms.size, 1)},
+                                 {1, 5, 300, Weights(terms.size, 5)}};
 };
 
 TEST_F(Average, CountsPeersByTheirImagesAndTakesInTheStatistics) {
-  EXPECT_EQ(average(terms, updates, false), Weights(terms.size, 4));
+  EXPECT_EQ(average(updates), Weights(terms.size, 4));
 }
 
 TEST_F(Average, CountsALateUpdateForLess) {
   updates[1].round = 3;
-  EXPECT_EQ(average(terms, updates, false), Weights(terms.size, 3));
-}
-
-TEST_F(Average, TakesAClassFromThoseWhoHaveIt) {
-  const Weights mean = average(terms, updates, true);
-  EXPECT_FLOAT_EQ(mean[terms.class_spans[0].first], 1.6F);
-  EXPECT_FLOAT_EQ(mean[terms.class_spans[1].first], 4);
-  EXPECT_FLOAT_EQ(mean[0], 4);
+  EXPECT_EQ(average(updates), Weights(terms.size, 3));
 }
 
 TEST_F(Average, LeavesFrozenValuesExactlyAsTheyWere) {
   updates[0].weights = updates[1].weights = noise(terms, 3);
-  updates[1].holdings.images = 77;
-  EXPECT_EQ(average(terms, updates, true), updates[0].weights);
+  updates[1].images = 77;
+  EXPECT_EQ(average(updates), updates[0].weights);
 }
 
 TEST_F(Average, MomentumMovesParametersButNotStatistics) {

@@ -54,6 +54,10 @@ void encode_part(std::span<const float> values, const float* base, int levels, B
   }
 }
 
+void encode_whole(std::span<const float> values, int levels, Bytes& bytes) {
+  encode_part(values, Weights(values.size()).data(), levels, bytes);
+}
+
 // `values` holds the base.
 void decode_part(wire::Reader& reader, std::span<float> values) {
   const auto levels = static_cast<int>(reader.take(2));
@@ -84,15 +88,20 @@ Bytes encode_weights(const Terms& terms, const Weights& weights, const Weights& 
   Bytes bytes;
   const std::span all(weights);
   encode_part(all.first(terms.filters), base.data(), precision.filters, bytes);
-  encode_part(all.subspan(terms.filters), &base[terms.filters], precision.channels, bytes);
+  encode_part(all.first(terms.statistics).subspan(terms.filters), &base[terms.filters],
+              precision.channels, bytes);
+  encode_whole(all.subspan(terms.statistics), precision.gradient, bytes);
   return bytes;
 }
 
 Weights decode_weights(const Terms& terms, std::span<const uint8_t> bytes, const Weights& base) {
-  Weights weights = base;
+  Weights weights(base.begin(), base.begin() + terms.statistics);
+  weights.resize(terms.size);
+  const std::span all(weights);
   wire::Reader reader(bytes);
-  decode_part(reader, std::span(weights).first(terms.filters));
-  decode_part(reader, std::span(weights).subspan(terms.filters));
+  decode_part(reader, all.first(terms.filters));
+  decode_part(reader, all.first(terms.statistics).subspan(terms.filters));
+  decode_part(reader, all.subspan(terms.statistics));
   if (!reader.finished()) {
     throw Error("its {} bytes are too {} for the model's {} values", bytes.size(),
                 reader.ok() ? "many" : "few", terms.size);
@@ -101,6 +110,15 @@ Weights decode_weights(const Terms& terms, std::span<const uint8_t> bytes, const
     throw Error("it holds values that are not finite");
   }
   return weights;
+}
+
+void round_gradient(const Terms& terms, Weights& weights) {
+  const std::span gradient = std::span(weights).subspan(terms.statistics);
+  Bytes bytes;
+  encode_whole(gradient, kGradientLevels, bytes);
+  std::ranges::fill(gradient, 0);
+  wire::Reader reader(bytes);
+  decode_part(reader, gradient);
 }
 
 }  // namespace ocelli::federation

@@ -126,6 +126,9 @@ Federated federate(FederateOptions options) {
   if (method.topology != Topology::kMesh || method.protocol != Protocol::kBroadcast) {
     method.momentum = 0;
   }
+  if (method.topology == Topology::kNone || method.paradigm == Paradigm::kContinual) {
+    method.steer = false;  // there is no mean gradient
+  }
   const TemporaryFolder secrets;
   const bool group = options.peers.empty();
   const std::vector<Plan> plans =

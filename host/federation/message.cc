@@ -12,18 +12,20 @@ namespace {
 using compiler::append;
 
 constexpr uint32_t kSignature = 0x4C46434F;  // "OCFL"
-constexpr uint8_t kVersion = 1;
+constexpr uint8_t kVersion = 2;
 constexpr uint32_t kMostImages = 10'000'000;
-constexpr double kFurthest = 3;  // times the length of the receiver's own values
+// Times the length of the receiver's own values. Sound gradients differ far more than weights do.
+constexpr double kFurthest = 3, kFurthestGradient = 100;
 
-void check_distance(const Weights& weights, const Weights& own, int64_t first, int64_t end) {
+void check_distance(const Weights& weights, const Weights& own, int64_t first, int64_t end,
+                    double furthest = kFurthest) {
   double apart = 0, length = 1;
   for (int64_t i = first; i < end; ++i) {
     const double difference = double{weights[i]} - own[i];
     apart += difference * difference;
     length += double{own[i]} * own[i];
   }
-  if (const double ratio = std::sqrt(apart / length); ratio > kFurthest) {
+  if (const double ratio = std::sqrt(apart / length); ratio > furthest) {
     throw Error("it is absurdly large: it differs from this model by {:.3g} times the model's size",
                 ratio);
   }
@@ -42,8 +44,7 @@ Bytes write_message(const Terms& terms, const Message& message) {
   if (message.kind >= Kind::kFetch) append(bytes, message.base);
   if (message.kind == Kind::kUpdate) {
     append(bytes, message.copy);
-    append(bytes, message.holdings.images);
-    compiler::append_all(bytes, message.holdings.objects);
+    append(bytes, message.images);
     compiler::append_all(bytes, message.body);
   }
   return bytes;
@@ -74,8 +75,8 @@ Message read_message(const Terms& terms, std::span<const uint8_t> bytes) {
   if (message.kind >= Kind::kFetch) message.base = reader.take(8);
   if (message.kind == Kind::kUpdate) {
     message.copy = reader.take(8);
-    message.holdings.images = reader.take(4);
-    for (int i = 0; i < terms.classes; ++i) message.holdings.objects.push_back(reader.take(4));
+    message.images = reader.take(4);
+
     message.body = bytes.last(reader.take_bytes(reader.rest().size()).size());
   }
   if (!reader.finished()) throw Error("it is malformed");
@@ -84,13 +85,14 @@ Message read_message(const Terms& terms, std::span<const uint8_t> bytes) {
 
 Update read_update(const Terms& terms, const Message& message, const Weights& base,
                    const Weights& own) {
-  if (message.holdings.images == 0 || message.holdings.images > kMostImages) {
-    throw Error("it claims to be from {} images", message.holdings.images);
+  if (message.images == 0 || message.images > kMostImages) {
+    throw Error("it claims to be from {} images", message.images);
   }
-  Update update{message.sender, message.round, message.holdings,
+  Update update{message.sender, message.round, message.images,
                 decode_weights(terms, message.body, base)};
   check_distance(update.weights, own, 0, terms.filters);
-  check_distance(update.weights, own, terms.filters, terms.size);
+  check_distance(update.weights, own, terms.filters, terms.statistics);
+  check_distance(update.weights, own, terms.statistics, terms.size, kFurthestGradient);
   return update;
 }
 

@@ -20,7 +20,7 @@ struct Message {
   // Names of copies of a peer's weights; 0 is the starting model. A fetch names the copy that the
   // asker has. An update names the one that it is a difference from, and the one that results.
   uint64_t base = 0, copy = 0;
-  Holdings holdings;              // of an update
+  uint32_t images = 0;            // of an update
   std::span<const uint8_t> body;  // likewise: from encode_weights()
 };
 

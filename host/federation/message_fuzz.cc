@@ -10,20 +10,20 @@
 using namespace ocelli::federation;
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  const Terms terms{1, 2, 3, 4, 9, 2, 70, 72, 74, {{60, 5, 0}, {65, 5, 1}}};
-  const Update own{0, 1, {10, {3, 0}}, Weights(terms.size, 0.5F)};
+  const Terms terms{1, 2, 3, 4, 9, 70, 72, 74, 84};
+  const Update own{0, 1, 10, Weights(terms.size, 0.5F)};
   const auto receive = [&](std::span<const uint8_t> bytes) {
     try {
       const Message message = read_message(terms, bytes);
       if (message.kind != Kind::kUpdate) return;
       const Update updates[] = {own, read_update(terms, message, own.weights, own.weights)};
       const auto finite = [](float value) { return std::isfinite(value); };
-      if (!std::ranges::all_of(average(terms, updates, true), finite)) std::abort();
+      if (!std::ranges::all_of(average(updates), finite)) std::abort();
     } catch (const ocelli::Error&) {
     }
   };
   // The input is a whole message, and then the body of one with a sound header.
   receive({data, size});
-  receive(write_message(terms, {Kind::kUpdate, 1, 1, 0, 7, own.holdings, {data, size}}));
+  receive(write_message(terms, {Kind::kUpdate, 1, 1, 0, 7, own.images, {data, size}}));
   return 0;
 }

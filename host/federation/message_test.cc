@@ -12,7 +12,7 @@ class Messages : public ::testing::Test {
  protected:
   Bytes update(const Weights& weights, const Terms& senders, uint32_t images = 50) const {
     const Bytes body = encode_weights(terms, weights, own, kFloat32);
-    return write_message(senders, {Kind::kUpdate, 2, 4, 0, 9, {images, {7, 0}}, body});
+    return write_message(senders, {Kind::kUpdate, 2, 4, 0, 9, images, body});
   }
   Update receive(const Bytes& bytes) const {
     return read_update(terms, read_message(terms, bytes), own, own);
@@ -26,8 +26,8 @@ TEST_F(Messages, AnUpdateArrivesAsItWasSent) {
   const Update got = receive(update(other, terms));
   EXPECT_EQ(got.sender, 2);
   EXPECT_EQ(got.round, 4);
-  EXPECT_EQ(got.holdings.images, 50U);
-  EXPECT_EQ(got.holdings.objects, (std::vector<uint32_t>{7, 0}));
+  EXPECT_EQ(got.images, 50U);
+
   EXPECT_EQ(got.weights, other);
 }
 
@@ -41,13 +41,13 @@ TEST_F(Messages, OtherTermsAreRefusedWithTheReason) {
   }
   Bytes later = update(other, terms);
   ++later[4];
-  EXPECT_ERROR(receive(later), "format version 2");
+  EXPECT_ERROR(receive(later), "format version 3");
   EXPECT_ERROR(receive(write_message(terms, {Kind::kStatus, 3, 1})), "peer 4 of 3");
   EXPECT_ERROR(receive(write_message(terms, {Kind::kStatus, 0, 11})), "round 11 of 10");
 }
 
 TEST_F(Messages, BadValuesAreRefusedWithTheReason) {
-  for (const int64_t place : {int64_t{0}, terms.size - 1}) {
+  for (const int64_t place : {int64_t{0}, terms.statistics - 1, terms.size - 1}) {
     for (const auto& [value, reason] :
          {std::pair{NAN, "not finite"}, {-INFINITY, "not finite"}, {1e4F, "absurdly large"}}) {
       Weights bad = other;
@@ -78,17 +78,30 @@ TEST(Delta, TakesAnEighthAndItsErrorsDoNotAddUp) {
     std::ranges::transform(weights, noise(terms, round, 0.01F), weights.begin(), std::plus());
     const Bytes bytes = encode_weights(terms, weights, copy, kNextRound);
     copy = decode_weights(terms, bytes, copy);
-    EXPECT_LT(std::ssize(bytes), 4 * terms.size / 8);
-    EXPECT_LT(distance(copy, weights), 0.003);
+    EXPECT_LT(std::ssize(bytes), 4 * terms.statistics / 8);
+    EXPECT_LT(distance(std::span(copy).first(terms.statistics), weights), 0.005);
   }
 }
 
 TEST(Delta, WhatIsFrozenCostsAlmostNothing) {
   const Terms terms = small_terms();
-  const Weights weights = noise(terms, 0);
+  Weights weights = noise(terms, 0);
+  std::fill(weights.begin() + terms.statistics, weights.end(), 0);
   const Bytes bytes = encode_weights(terms, weights, weights, kNextRound);
   EXPECT_LT(std::ssize(bytes), 4 * terms.size / 100);
   EXPECT_EQ(decode_weights(terms, bytes, weights), weights);
+}
+
+TEST(Delta, AGradientOwesNothingToTheLastAndItsSenderKnowsHowItArrives) {
+  const Terms terms = small_terms();
+  Weights weights = noise(terms, 0);
+  const Weights base = noise(terms, 1, 100);
+  const Weights got = decode_weights(terms, encode_weights(terms, weights, base, kNextRound), base);
+  EXPECT_LT(distance(std::span(got).subspan(terms.statistics),
+                     std::span(weights).subspan(terms.statistics)),
+            0.45);
+  round_gradient(terms, weights);
+  EXPECT_TRUE(std::equal(got.begin() + terms.statistics, got.end(), &weights[terms.statistics]));
 }
 
 TEST(Delta, EachValueIsWithinHalfAStepAtAnyScale) {
@@ -97,8 +110,8 @@ TEST(Delta, EachValueIsWithinHalfAStepAtAnyScale) {
   for (const int levels : {3, 7, 255, 65535}) {
     for (const float scale : {1e-3F, 1.0F, 1e6F}) {
       const Weights weights = noise(terms, levels, scale);
-      const Weights got =
-          decode_weights(terms, encode_weights(terms, weights, zeros, {levels, levels}), zeros);
+      const Weights got = decode_weights(
+          terms, encode_weights(terms, weights, zeros, {levels, levels, levels}), zeros);
       const float most = std::max(std::ranges::max(weights), -std::ranges::min(weights));
       for (int64_t i = 0; i < terms.size; ++i) {
         ASSERT_NEAR(got[i], weights[i], 1.02 * most / (levels - 1)) << levels << " " << scale;

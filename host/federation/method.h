@@ -28,8 +28,8 @@ struct Method {
   Paradigm paradigm = Paradigm::kAggregate;
   bool compress = true;
   bool head_only = false;
-  bool by_class = true;   // a class's own filters count most from the peers that have the class
-  float momentum = 0.7F;  // of the average, from round to round
+  bool steer = true;  // each step's gradient is corrected by how the site's differ from the group's
+  float momentum = 0.5F;  // of the average, from round to round
   float pull = 0.002F;    // share of the way back to the round's start, after every step
   float batch_norms =
       0.8F;                 // share of the rounds that normalise by the batch; then they are frozen
@@ -41,7 +41,7 @@ struct Method {
 constexpr Method kPaperMethod = {.topology = Topology::kRing,
                                  .protocol = Protocol::kPointing,
                                  .compress = false,
-                                 .by_class = false,
+                                 .steer = false,
                                  .momentum = 0,
                                  .pull = 0,
                                  .batch_norms = 1,

@@ -16,43 +16,29 @@ int class_of(const Description& description, size_t output, int channel) {
 Terms terms_of(const Plan& plan, const train::Job& job) {
   const train::Network& network = job.network;
   const train::ParameterLayout layout(network);
+  const int64_t statistics = layout.size() + 2 * layout.channels;
+  const int64_t steered = plan.method.steer ? layout.size() - layout.first_weight[plan.head] : 0;
   Terms terms{.labels = train::archive_of(job.description.labels).checksum(),
               .peers = static_cast<int>(plan.addresses.size()),
               .rounds = plan.method.rounds,
-              .classes = static_cast<int>(job.description.labels.size()),
               .filters = layout.weights,
               .parameters = layout.size(),
-              .size = layout.size() + 2 * layout.channels};
+              .statistics = statistics,
+              .size = statistics + steered};
   Archive method = train::archive_of(plan.method), model = train::archive_of(network.width);
   method(terms.peers);
   terms.method = method.checksum();
   for (train::Layer layer : network.layers) model(layer.inputs, layer.weights, layer.bias);
   terms.model = model.checksum();
-
-  for (size_t output = 0; output < network.outputs.size(); ++output) {
-    const int index = network.outputs[output];
-    const int64_t size = network.layers[index].filter_size();
-    for (int channel = 0; channel < network.layers[index].channels; ++channel) {
-      const int label = class_of(job.description, output, channel);
-      if (label < 0) continue;
-      terms.class_spans.push_back({layout.first_weight[index] + channel * size, size, label});
-      terms.class_spans.push_back({layout.shift(index) + channel, 1, label});
-    }
-  }
   return terms;
 }
 
-Holdings holdings_of(const train::Job& job) {
-  Holdings holdings{0, std::vector<uint32_t>(job.description.labels.size())};
+uint32_t training_images(const train::Job& job) {
+  uint32_t images = 0;
   int32_t last = -1;  // the tiles of one image are together
-  for (const train::View& view : job.train) {
-    if (std::exchange(last, view.sample) == view.sample) continue;
-    ++holdings.images;
-    for (const Object& object : job.samples[view.sample].objects) {
-      holdings.objects[object.label] += object.difficult ? 0 : 1;
-    }
-  }
-  return holdings;
+  for (const train::View& view : job.train)
+    images += std::exchange(last, view.sample) != view.sample;
+  return images;
 }
 
 // The layout of a peer's files. A change here needs a new version in train/job/archive.cc.
@@ -62,7 +48,7 @@ static void fields(Archive& a, RoundRecord& v) {
 
 void fields(Archive& archive, Method& method) {
   archive(method.rounds, method.topology, method.protocol, method.paradigm, method.compress,
-          method.head_only, method.by_class, method.momentum, method.pull, method.batch_norms,
+          method.head_only, method.steer, method.momentum, method.pull, method.batch_norms,
           method.head_first, method.seed);
 }
 

@@ -28,7 +28,7 @@ struct Plan {
   bool shows_rounds = true;
   std::vector<Teaching> teaching;  // by class
   int head = 0;                    // its first layer
-  float thaw = 0;                  // the layers before it are frozen for this share of the rounds
+  float thaw = 0;  // for this share of the rounds, the layers before it and all norms are frozen
 };
 
 struct RoundRecord {
@@ -66,7 +66,7 @@ inline std::filesystem::path plan_path(const train::JobFolder& folder) {
 int class_of(const Description& description, size_t output, int channel);
 
 Terms terms_of(const Plan& plan, const train::Job& job);
-Holdings holdings_of(const train::Job& job);
+uint32_t training_images(const train::Job& job);
 
 void fields(train::Archive& archive, Method& method);
 void fields(train::Archive& archive, Plan& plan);

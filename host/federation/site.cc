@@ -111,12 +111,16 @@ train::Job make_job(const train::TrainOptions& training, const Start& start, con
 }
 
 // The gradients of a head that knows nothing yet would spoil the backbone (Kumar et al., 2022).
-void plan_freezing(const train::Network& network, Plan& plan) {
+void plan_freezing(train::Job& job, Plan& plan) {
+  const train::Network& network = job.network;
   const auto fresh = static_cast<int>(std::ranges::find_if(network.layers, &train::Layer::fresh) -
                                       network.layers.begin());
   const bool new_head = fresh < std::ssize(network.layers) && !network.is_output(fresh);
   plan.head = std::min(train::feature_layer(network, network.coarsest_stride()) + 1, fresh);
   plan.thaw = plan.method.head_only ? 1 : new_head ? plan.method.head_first : 0;
+  // With frozen norms, nothing undoes the shift that a larger step gives to a layer's results.
+  constexpr float kThawedRate = 0.05F;
+  if (new_head && plan.thaw > 0) job.recipe.pretrained_rate = kThawedRate;
 }
 
 // Whether the folder's checkpoint or outcome is of use to this job and plan.
@@ -183,7 +187,7 @@ Site::Site(const FederateOptions& options, fs::path dataset, Plan plan)
   }
   const train::TrainOptions training = training_options(options, start, source_);
   job_ = make_job(training, start, plan, dataset_);
-  plan_freezing(job_.network, plan);
+  plan_freezing(job_, plan);
 
   if (options.restart) fs::remove_all(folder_.path);
   if ((fs::exists(folder_.checkpoint()) || fs::exists(folder_.outcome())) &&
@@ -204,7 +208,7 @@ PeerResult Site::adopt() const {
   PeerResult result{.id = id_,
                     .dataset = source_,
                     .model = output_,
-                    .images = static_cast<int>(holdings_of(job_).images),
+                    .images = static_cast<int>(training_images(job_)),
                     .by_centre = train::judged_by_centre(job_.description),
                     .history = std::move(outcome.history)};
   Graph& model = outcome.trained.model;

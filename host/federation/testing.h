@@ -3,14 +3,15 @@
 
 #include <cmath>
 #include <random>
+#include <span>
 
 #include "host/federation/terms.h"
 
 namespace ocelli::federation {
 
-// A model of two classes, with as many filter weights to a channel as a small detector has.
+// A model with as many filter weights to a channel as a small detector has. A quarter are its head.
 inline Terms small_terms(int peers = 3, int rounds = 10) {
-  return {1, 2, 3, peers, rounds, 2, 4000, 4100, 4200, {{3980, 10, 0}, {3990, 10, 1}}};
+  return {1, 2, 3, peers, rounds, 4000, 4100, 4200, 5300};
 }
 
 inline Weights noise(const Terms& terms, uint32_t seed, float deviation = 1) {
@@ -21,8 +22,8 @@ inline Weights noise(const Terms& terms, uint32_t seed, float deviation = 1) {
   return weights;
 }
 
-// The root of the mean square.
-inline double distance(const Weights& a, const Weights& b) {
+// The root of the mean square, over the length of `a`.
+inline double distance(std::span<const float> a, std::span<const float> b) {
   double total = 0;
   for (size_t i = 0; i < a.size(); ++i) total += std::pow(a[i] - b[i], 2);
   return std::sqrt(total / a.size());

@@ -35,6 +35,22 @@ void add_inverted_residuals(NetworkBuilder& b, int stem, std::span<const Block> 
   }
 }
 
+// A Cortex-M4 does a plain convolution at about a cycle a product, and can pass its rows on at
+// once. So a whole frame streams through in little RAM. The stem goes straight to stride 4, as
+// anything finer would take most of the cycles.
+void add_dense(NetworkBuilder& b) {
+  struct Stage {
+    int channels, bottleneck, blocks;
+  };
+  int x = b.conv(0, 16, kRelu6, 5, 4);
+  for (const Stage& stage : {Stage{32, 16, 1}, {64, 24, 1}, {96, 56, 2}}) {
+    x = b.conv(x, stage.channels, kRelu6, 3, 2);
+    for (int i = 0; i < stage.blocks; ++i) {
+      x = b.add(x, b.conv(b.conv(x, stage.bottleneck, kRelu6, 3), stage.channels, kNone));
+    }
+  }
+}
+
 void add_resnet18(NetworkBuilder& b) {
   int x = b.max_pool(b.conv(0, 64, kRelu, 7, 2), 3, 2);
   for (const int channels : {64, 64, 128, 128, 256, 256, 512, 512}) {
@@ -53,6 +69,7 @@ Network make_backbone(Backbone backbone, uint32_t seed) {
   if (backbone == Backbone::kMobileNetV2) add_inverted_residuals(builder, 32, kMobileNetBlocks);
   if (backbone == Backbone::kFomo) add_inverted_residuals(builder, 16, kFomoBlocks);
   if (backbone == Backbone::kResNet18) add_resnet18(builder);
+  if (backbone == Backbone::kDense) add_dense(builder);
   return network;
 }
 

@@ -1,4 +1,4 @@
-// The papers' backbones, with random weights or with timm's.
+// The papers' backbones and ours, with random weights or with timm's.
 #pragma once
 
 #include <filesystem>
@@ -11,7 +11,8 @@ enum class Backbone {
   kMcuNet,       // mcunet-in4
   kMobileNetV2,  // without its last 1x1 convolution
   kResNet18,
-  kFomo,  // MobileNetV2 at width 0.35, as far as stride 8
+  kFomo,   // MobileNetV2 at width 0.35, as far as stride 8
+  kDense,  // ours, for small objects
 };
 
 Network make_backbone(Backbone backbone, uint32_t seed);

@@ -62,6 +62,19 @@ TEST(Design, SmallObjectsGetTheTiledDetector) {
   EXPECT_EQ(resolve(Preset::kAuto, frames(640, 512, {20, 100, 200})), Preset::kWholeFrame);
 }
 
+TEST(Design, AWholeFrameStreamsThroughTheDenseNetworkInOneTile) {
+  const TrainOptions options{.backbone = Backbone::kDense};
+  Job job;
+  job.samples = frames(640, 512, {14});
+  job.description.labels = {"person"};
+  design({.preset = Preset::kSmallObjects, .backbone = options.backbone}, job.samples, job);
+  const Graph model = with_best_tile(stand_in(job.network), job, options);
+  EXPECT_EQ(model.tensors[model.inputs[0]].shape, (std::vector<int32_t>{1, 512, 640, 3}));
+  const CompiledModel m4 = compile(model, {.target = Target::kCortexM4, .stream_input = true});
+  EXPECT_LT(m4.ram_bytes, 200U << 10);
+  EXPECT_LT(m4.estimated_cycles, 270e6);
+}
+
 TEST(Design, OnlySeveralCamerasNeedTheSizeMeasured) {
   std::vector<Sample> samples = frames(1920, 1080, {64});
   Description one{.labels = {"car"}}, several = one;

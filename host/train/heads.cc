@@ -15,37 +15,34 @@ constexpr float kRareLogit = -4.6F;  // a score of 0.01, so that background does
 
 // Each level has a width of its own. A channel at stride 8 costs sixteen times the cycles of one at
 // stride 32, and the same flash.
-int pyramid_width(int stride) {
-  return stride == 4 ? 32 : stride == 8 ? 48 : stride == 16 ? 96 : 160;
-}
+int pyramid_width(int stride) { return stride == 8 ? 48 : stride == 16 ? 96 : 160; }
+
+int small_object_width(int stride) { return stride == 4 ? 16 : stride == 8 ? 24 : 40; }
 
 class Pyramid : public NetworkBuilder {
  public:
-  // Merges the backbone's features from `coarsest` down to `finest`.
+  // Takes the backbone's features from `coarsest` down to `finest`.
   Pyramid(Network& network, int finest, int coarsest, uint32_t seed)
       : NetworkBuilder(network, seed), outputs_(network.outputs) {
-    std::vector<int> features;
     for (int stride = coarsest; stride >= finest; stride /= 2)
       features.push_back(feature_layer(network, stride));
     outputs_.clear();
-    int stride = coarsest;
-    levels.push_back(conv(features[0], pyramid_width(stride), kRelu6));
-    for (const int feature : std::span(features).subspan(1)) {
-      const int width = pyramid_width(stride /= 2);
-      const int context = upsample(conv(levels.back(), width, kNone));
-      levels.push_back(mix(add(conv(feature, width, kNone), context, kRelu6)));
-    }
+  }
+
+  int merge(int coarse, int fine, int width) {
+    const int context = upsample(conv(coarse, width, kNone));
+    return add(conv(fine, width, kNone), context, kRelu6);
   }
 
   int mix(int input) { return conv(depthwise(input, 5), channels(input), kRelu6); }
 
-  void predict(int input, int classes) {
-    const int features = mix(input);
-    outputs_.push_back(prediction(features, std::vector<float>(4, 1.5F)));
-    outputs_.push_back(prediction(features, std::vector<float>(classes, kRareLogit)));
+  // `reach` is where each of a box's distances starts, before the softplus.
+  void predict(int input, int classes, float reach = 1.5F) {
+    outputs_.push_back(prediction(input, std::vector<float>(4, reach)));
+    outputs_.push_back(prediction(input, std::vector<float>(classes, kRareLogit)));
   }
 
-  std::vector<int> levels;  // coarsest first
+  std::vector<int> features;  // coarsest first
 
  private:
   std::vector<int>& outputs_;
@@ -55,17 +52,25 @@ class Pyramid : public NetworkBuilder {
 
 void add_pyramid_head(Network& network, int classes, uint32_t seed) {
   Pyramid p(network, 8, 32, seed);
-  p.predict(p.levels[2], classes);
-  const int middle = p.mix(p.levels[1]);
-  p.predict(middle, classes);
-  const int detail = p.conv(p.depthwise(middle, 3, 2), p.channels(p.levels[0]), kNone);
-  p.predict(p.mix(p.add(p.levels[0], detail, kRelu6)), classes);
+  const int coarse = p.conv(p.features[0], pyramid_width(32), kRelu6);
+  const int merged = p.mix(p.merge(coarse, p.features[1], pyramid_width(16)));
+  p.predict(p.mix(p.mix(p.merge(merged, p.features[2], pyramid_width(8)))), classes);
+  const int middle = p.mix(merged);
+  p.predict(p.mix(middle), classes);
+  const int detail = p.conv(p.depthwise(middle, 3, 2), p.channels(coarse), kNone);
+  p.predict(p.mix(p.mix(p.add(coarse, detail, kRelu6))), classes);
   network.drop_unused();
 }
 
 void add_small_object_head(Network& network, int classes, int stride, uint32_t seed) {
-  Pyramid pyramid(network, stride, 16, seed);
-  pyramid.predict(pyramid.levels.back(), classes);
+  int now = std::clamp(network.coarsest_stride(), 16, 32);
+  Pyramid p(network, stride, now, seed);
+  int x = p.features[0];
+  for (const int feature : std::span(p.features).subspan(1)) {
+    const int width = small_object_width(now /= 2);
+    x = p.conv(p.merge(x, feature, width), width, kRelu6, 3);
+  }
+  p.predict(x, classes, 1);
   network.drop_unused();
 }
 

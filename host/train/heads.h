@@ -14,7 +14,8 @@ namespace ocelli::train {
 // Ours, for whole frames: an anchor-free pyramid over strides 8, 16 and 32.
 void add_pyramid_head(Network& network, int classes, uint32_t seed);
 
-// Ours, for small objects: context from stride 16 flows down to one anchor-free map at `stride`.
+// Ours, for small objects: context from stride 32 or 16 flows down to one anchor-free map at
+// `stride`.
 void add_small_object_head(Network& network, int classes, int stride, uint32_t seed);
 
 // YOLOv2's, with the passthrough, as Cheng et al. put it on MCUNet.

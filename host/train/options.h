@@ -34,7 +34,7 @@ struct TrainOptions {
   std::optional<int> size;
   std::optional<float> target_nba, target_size;
   float object_metres = 0, field_of_view = 0;  // stored, so that an altitude gives the object size
-  int stride = 4;                              // of a new small-object head
+  int stride = 8;                              // of a new small-object head
 
   std::string board;
   double max_cycles = 0;

@@ -16,10 +16,17 @@ namespace {
 
 namespace fs = std::filesystem;
 
-Augmentation augmentation_for(const Description& description) {
+Augmentation augmentation_for(const Job& job) {
+  const Description& description = job.description;
   if (!measures_size(description.head)) {
     // FOMO's cells suit one object size, so it is hardly zoomed.
     return {.zoom = 1.15F, .shift = 0.15F, .colour = 1, .flip = 0.5F, .rotate = 0.3F};
+  }
+  // On many frames from one camera, a thin network is short of capacity rather than of variety.
+  constexpr size_t kManyFrames = 1000;
+  if (description.tiling.enabled() && !description.tiling.estimate &&
+      job.samples.size() >= kManyFrames) {
+    return {.zoom = 1.25F, .stretch = 1.1F, .shift = 0.25F, .colour = 0.6F, .flip = 0.5F};
   }
   if (description.tiling.enabled()) {
     return {.zoom = 1.45F,
@@ -43,13 +50,13 @@ Augmentation augmentation_for(const Description& description) {
 
 void choose_recipe(const TrainOptions& options, Job& job) {
   Recipe& recipe = job.recipe;
-  const bool paper = options.preset == Preset::kPaper, fomo = !measures_size(job.description.head);
+  const bool paper = options.preset == Preset::kPaper, counts = judged_by_centre(job.description);
   recipe.seed = options.seed;
   recipe.minutes = options.minutes;
   recipe.soft_f1 = options.preset == Preset::kFomoPaper;
   recipe.quantised = options.quantised.value_or(recipe.quantised);
   if (!paper) recipe.empty_share = 0.3F;
-  if (options.augment.value_or(!paper)) recipe.augmentation = augmentation_for(job.description);
+  if (options.augment.value_or(!paper)) recipe.augmentation = augmentation_for(job);
   recipe.augmentation.rotate = options.rotate.value_or(recipe.augmentation.rotate);
 
   const auto views = static_cast<int>(epoch_views(job, 0).size());
@@ -64,10 +71,10 @@ void choose_recipe(const TrainOptions& options, Job& job) {
     return;
   }
   // A small set gets more epochs, so that it is still seen some thousands of times.
-  recipe.epochs = options.epochs.value_or(std::clamp((fomo ? 100'000 : 8000) / views, 40, 400));
-  recipe.rate = options.rate.value_or((fomo ? 6e-3F : 2e-3F) * std::sqrt(recipe.batch / 128.0F));
+  recipe.epochs = options.epochs.value_or(std::clamp((counts ? 100'000 : 8000) / views, 40, 400));
+  recipe.rate = options.rate.value_or((counts ? 6e-3F : 2e-3F) * std::sqrt(recipe.batch / 128.0F));
   // What pruning leaves must change more than a backbone that is only adapted.
-  recipe.pretrained_rate = fomo ? 1 : needs_pruning(job) ? 0.5F : 0.3F;
+  recipe.pretrained_rate = counts ? 1 : needs_pruning(job) ? 0.5F : 0.3F;
 }
 
 // Sides are multiples of 8, as ImagePack needs.

@@ -16,13 +16,18 @@ constexpr int kSizeStep = 32;
 constexpr size_t kUsualTileRam = size_t{240}
                                  << 10;  // leaves room for a frame's detections in 256 KB
 
+// Tiles are read from the frame a row at a time, so a whole one is never in RAM.
+CompileOptions for_m4(bool tiled) { return {.target = Target::kCortexM4, .stream_input = tiled}; }
+
 // Why the model does not fit the options' board or RAM, or nothing if it does.
-std::optional<std::string> misfit(const Graph& model, const TrainOptions& options) {
+std::optional<std::string> misfit(const Graph& model, const TrainOptions& options,
+                                  bool tiled = false) {
   const BoardSpec* board = options.board.empty() ? nullptr : &find_board(options.board);
+  CompileOptions settings = for_m4(tiled);
   try {
-    if (board != nullptr) fit_board(model, *board);
-    if (options.max_ram > 0)
-      compile(model, {.target = Target::kCortexM4, .ram_limit = options.max_ram});
+    if (board != nullptr) fit_board(model, *board, settings);
+    settings.ram_limit = options.max_ram;
+    if (options.max_ram > 0) compile(model, settings);
   } catch (const Error& error) {
     return error.what();
   }
@@ -155,6 +160,9 @@ Graph with_best_tile(const Graph& model, const Job& job, TrainOptions options) {
   };
   constexpr int kLeastSide = 96, kMostSide = 640, kFrames = 32;
   const int step = job.network.coarsest_stride();
+  // Each coarse pass of the search for the objects' size takes a tile, however little of it is
+  // frame.
+  const int searches = job.description.tiling.estimate ? 2 : 0;
   std::vector<Tile> tiles;
   for (int width = kLeastSide; width <= kMostSide; width += step) {
     for (int height = kLeastSide; height <= kMostSide; height += step) {
@@ -163,8 +171,8 @@ Graph with_best_tile(const Graph& model, const Job& job, TrainOptions options) {
       Tile& tile = tiles.emplace_back(Tile{width, height, 0});
       for (size_t i = 0; i < kFrames; ++i) {
         const Sample& frame = job.samples[i * job.samples.size() / kFrames];
-        tile.pixels +=
-            1.0 * width * height * windows_of(frame, job.description, width, height).size();
+        tile.pixels += 1.0 * width * height *
+                       (windows_of(frame, job.description, width, height).size() + searches);
       }
     }
   }
@@ -176,24 +184,23 @@ Graph with_best_tile(const Graph& model, const Job& job, TrainOptions options) {
     const auto smaller = [&](const Tile& other) {
       return other.width <= tile.width && other.height <= tile.height;
     };
-    const bool input_fits =
-        options.max_ram == 0 || size_t{3} * tile.width * tile.height < options.max_ram;
-    if (!input_fits || std::ranges::any_of(too_large, smaller)) continue;
+    if (std::ranges::any_of(too_large, smaller)) continue;
     parts.network.width = tile.width;
     parts.network.height = tile.height;
     Graph resized = quantise(parts.network, parts.activations, false);
-    if (!misfit(resized, options)) return resized;
+    if (!misfit(resized, options, true)) return resized;
     too_large.push_back(tile);
   }
   return model;
 }
 
 CompiledModel compile_for_m4(const Graph& model, const TrainOptions& options) {
-  CompileOptions settings{.target = Target::kCortexM4};
+  const bool tiled = read_description(model).tiling.enabled();
+  CompileOptions settings = for_m4(tiled);
   if (options.max_ram > 0)
     settings.ram_limit = std::max(options.max_ram, least_ram(model, settings));
   CompiledModel compiled = compile(model, settings);
-  if (const auto problem = misfit(model, options)) {
+  if (const auto problem = misfit(model, options, tiled)) {
     fmt::print(stderr, "WARNING: the model is too large; use a smaller --size: {}\n", *problem);
   }
   return compiled;

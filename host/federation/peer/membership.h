@@ -10,9 +10,9 @@ namespace ocelli::federation {
 struct Membership {
   Plan plan;
   Terms terms;
-  Holdings holdings;
+  uint32_t images;  // that it trains on
   wire::Key key;
-  // The base that every peer has: the starting model's filters, and zeros for the channels.
+  // The base that every peer has: the starting model's filters, and zeros for the rest.
   Weights start;
   fleet::Log log;
 };

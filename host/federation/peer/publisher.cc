@@ -35,7 +35,7 @@ Publisher::Encoded Publisher::encode(const Copy* base) const {
   // Random, so that a name from before a restart matches nothing.
   fill_random({reinterpret_cast<uint8_t*>(&copy.name), sizeof copy.name});
   return {write_message(terms, {Kind::kUpdate, membership_.plan.id, round_, base ? base->name : 0,
-                                copy.name, membership_.holdings, body}),
+                                copy.name, membership_.images, body}),
           std::make_shared<const Copy>(std::move(copy))};
 }
 

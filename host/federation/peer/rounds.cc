@@ -114,9 +114,11 @@ class Peer {
     const int round = record.round;
     record.loss = learner_.train(round);
     std::vector<Update> updates;
-    updates.push_back({plan_.id, round, membership_.holdings, learner_.weights()});
+    updates.push_back({plan_.id, round, membership_.images, learner_.weights()});
     wait_for_readers();
     publisher_.publish(round, updates[0].weights);
+    // With the same numbers at every peer, the corrections below cancel over the group.
+    if (method_.compress) round_gradient(terms_, updates[0].weights);
     readers_ = readers_of(method_, terms_.peers, plan_.id, round);
 
     const Clock::time_point deadline = after(plan_.timeout);
@@ -127,13 +129,14 @@ class Peer {
       if (update) updates.push_back(std::move(*update));
     }
     note_company(updates, record);
-    Weights mean = average(terms_, updates, method_.by_class);
+    Weights mean = average(updates);
     if (const int newest = std::ranges::max_element(updates, {}, &Update::round)->round;
         newest > round) {
       catch_up(newest, record);
       publisher_.publish(newest, mean);  // for any that are waiting for it in that round
       readers_.clear();
     }
+    for (int64_t i = terms_.statistics; i < terms_.size; ++i) mean[i] -= updates[0].weights[i];
     learner_.set_weights(mean);
     record.score = learner_.score();
     if (method_.momentum > 0) carry_on(std::move(mean), updates, record.round);

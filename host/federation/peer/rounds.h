@@ -11,6 +11,7 @@ class Learner {
   virtual ~Learner() = default;
 
   virtual Weights weights() = 0;
+  // In the place of the gradient is what to add to each of the next round's.
   virtual void set_weights(const Weights& weights) = 0;
   // Trains that round's share of the schedule, and returns the mean loss.
   virtual float train(int round) = 0;

@@ -40,7 +40,8 @@ class Group : public ::testing::Test {
   // The goals are the group's best, plus differences that cancel.
   void form(const Method& method, int peers = 4, double timeout = 120) {
     static int groups = 0;
-    const Terms terms = small_terms(peers, method.rounds);
+    Terms terms = small_terms(peers, method.rounds);
+    terms.size = terms.statistics;  // a walker has no gradient
     Plan plan{.method = method, .timeout = timeout};
     for (int i = 0; i < peers; ++i) {
       plan.addresses.push_back(fmt::format("ipc://@ocelli-test-{}-{}", getpid(), ++groups));
@@ -52,7 +53,7 @@ class Group : public ::testing::Test {
       plan.listen = plan.addresses[plan.id];
       members.push_back({plan,
                          terms,
-                         {10, {1, 1}},
+                         10,
                          {{1}},
                          Weights(terms.size),
                          [this, id = plan.id](const std::string& line) {
@@ -111,18 +112,38 @@ TEST_F(Group, EveryTopologyAndProtocolConverges) {
   EXPECT_EQ(log, "");
 }
 
-TEST_F(Group, TheDefaultBeatsPlainAveragingOnAnEighthOfTheBytes) {
+TEST_F(Group, MomentumBeatsPlainAveragingOnAnEighthOfTheBytes) {
   const auto bytes = [](const History& history) {
     return std::ranges::min(history, {}, &RoundRecord::bytes).bytes;  // waiting costs some too
   };
   form({.rounds = 20, .compress = false, .momentum = 0}, 3);
-  EXPECT_GT(bytes(run()[0]), 2 * 4 * small_terms().size);
+  EXPECT_GT(bytes(run()[0]), 2 * 4 * small_terms().statistics);
   const double plain = error();
-  form({.rounds = 20}, 3);
+  form({.rounds = 20, .momentum = 0.7F}, 3);
   const History history = run()[0];
-  EXPECT_LT(bytes(history), 2 * (4 * small_terms().size / 8 + 400));  // with the headers
+  EXPECT_LT(bytes(history), 2 * (4 * small_terms().statistics / 8 + 400));  // with the headers
   EXPECT_LT(error(), plain / 2);
   EXPECT_GT(history.back().agreement, 0.9);
+}
+
+TEST_F(Group, CorrectionsOpposeEachSitesGradientAndCancel) {
+  form({.rounds = 1});
+  const Terms terms = small_terms(4, 1);
+  std::vector<Weights> gradients;
+  for (int id = 0; id < 4; ++id) {
+    members[id].terms = terms;
+    members[id].start.resize(terms.size);
+    gradients.push_back(walkers[id].place = walkers[id].goal = noise(terms, id));
+  }
+  run();
+  double along = 0;
+  for (int64_t i = terms.statistics; i < terms.size; ++i) {
+    float total = 0;
+    for (const Walker& walker : walkers) total += walker.place[i];
+    ASSERT_NEAR(total, 0, 1e-4);
+    along += walkers[0].place[i] * gradients[0][i];
+  }
+  EXPECT_NEAR(along / (terms.size - terms.statistics), -0.75, 0.15);
 }
 
 TEST_F(Group, OneModelIsPassedAlongAndEndsWithAll) {
@@ -178,7 +199,7 @@ TEST_F(Group, BadUpdatesHarmNothing) {
     // It claims to be a round ahead, so that it is not waited for.
     ++members[0].terms.rounds;
     const Server bad(members[1].plan.listen, members[1].key, 0, [&](std::span<const uint8_t>) {
-      return write_message(terms, {Kind::kUpdate, 1, 4, 0, 7, members[1].holdings, body});
+      return write_message(terms, {Kind::kUpdate, 1, 4, 0, 7, members[1].images, body});
     });
     start(0).get();
     EXPECT_EQ(walkers[0].place, alone.place);

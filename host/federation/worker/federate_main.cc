@@ -1,16 +1,17 @@
 // `ocelli-federate FOLDER`: one peer of `ocelli federate`, with the trainer as its Learner.
-#include <ATen/ops/binary_cross_entropy_with_logits.h>
+
 #include <ATen/ops/cat.h>
 
 #include <algorithm>
 #include <cmath>
 
 #include "host/federation/peer/rounds.h"
+#include "host/federation/worker/site_loss.h"
+#include "host/federation/worker/steering.h"
 #include "host/io/error.h"
 #include "host/io/progress.h"
 #include "host/link/key_file.h"
 #include "host/train/worker/fit.h"
-#include "host/train/worker/loss.h"
 #include "host/train/worker/trainer.h"
 #include "host/train/worker/validate.h"
 
@@ -18,92 +19,6 @@ namespace ocelli::federation {
 namespace {
 
 using namespace train;
-
-// The detection loss, with care for the classes that the site does not
-// label: their objects may well be in its pictures, so it must not learn that they are background.
-class SiteLoss {
- public:
-  SiteLoss(const Job& job, const Plan& plan, at::Device device) : job_(job), plan_(plan) {
-    for (size_t i = 0; i < job.network.outputs.size(); ++i) {
-      unknown_.push_back(channels(i, Teaching::kNothing, device));
-      remembered_.push_back(channels(i, Teaching::kRemember, device));
-    }
-    if (job.description.head == HeadKind::kAnchorFree && remembered_[1].defined()) {
-      start_.emplace(job.network, device);
-    }
-  }
-
-  at::Tensor operator()(Module& module, Mode mode, const Batch& batch) {
-    const at::Tensor images = input_of(batch, module.parameters.device());
-    const std::vector<at::Tensor> outputs = module.forward(images, mode);
-    constexpr double kNever = -30;  // a logit
-    std::vector<at::Tensor> labelled = outputs;
-    for (size_t i = 0; i < outputs.size(); ++i) {
-      if (remembered_[i].defined()) labelled[i] = labelled[i].masked_fill(remembered_[i], kNever);
-      // A labelled object is none of them, though, and only this site can teach that.
-      if (unknown_[i].defined()) {
-        labelled[i] = labelled[i].masked_fill(unknown_[i] & background(batch, outputs[i]), kNever);
-      }
-    }
-    const at::Tensor loss = detection_loss(job_.description, labelled, batch,
-                                           {.by_centre = judged_by_centre(job_.description)});
-    return start_ ? loss + forgetting(images, outputs, batch) : loss;
-  }
-
- private:
-  // A mask of the map's cells whose centre is in no labelled box.
-  static at::Tensor background(const Batch& batch, const at::Tensor& map) {
-    const int64_t rows = map.size(2), columns = map.size(3);
-    const float stride = static_cast<float>(batch.width) / columns;
-    const auto cell = [&](float pixel) { return std::lround(pixel / stride); };
-    std::vector<float> mask(batch.size() * rows * columns, 1);
-    for (int image = 0; image < batch.size(); ++image) {
-      for (const Object& object : batch.objects[image]) {
-        for (int64_t y = cell(object.box.y1); y < cell(object.box.y2); ++y) {
-          const auto row = mask.begin() + (image * rows + y) * columns;
-          std::fill(row + cell(object.box.x1), row + cell(object.box.x2), 0);
-        }
-      }
-    }
-    return upload(mask, {batch.size(), 1, rows, columns}, map.device()) > 0;
-  }
-
-  // A mask of the output's channels whose class gets that teaching; undefined if there are none.
-  at::Tensor channels(size_t output, Teaching teaching, at::Device device) const {
-    std::vector<float> mask(job_.network.layers[job_.network.outputs[output]].channels);
-    for (int i = 0; i < std::ssize(mask); ++i) {
-      const int label = class_of(job_.description, output, i);
-      mask[i] = label >= 0 && plan_.teaching[label] == teaching ? 1 : 0;
-    }
-    if (std::ranges::max(mask) == 0) return {};
-    return upload(mask, device).view({1, -1, 1, 1}) > 0;
-  }
-
-  // Learning without forgetting (Li and Hoiem, 2016), on those classes' scores alone.
-  at::Tensor forgetting(const at::Tensor& images, const std::vector<at::Tensor>& outputs,
-                        const Batch& batch) {
-    std::vector<at::Tensor> before, terms;
-    {
-      const c10::AutoGradMode no_gradients(false);
-      before = start_->forward(images, Mode::kFrozen);
-    }
-    for (size_t i = 1; i < outputs.size(); i += 2) {
-      terms.push_back((at::binary_cross_entropy_with_logits(outputs[i].to(at::kFloat),
-                                                            before[i].to(at::kFloat).sigmoid(), {},
-                                                            {}, at::Reduction::None) *
-                       remembered_[i])
-                          .flatten());
-    }
-    return at::cat(terms).sum() * (kRemembering / batch.size());
-  }
-
-  static constexpr double kRemembering = 0.05;
-
-  const Job& job_;
-  const Plan& plan_;
-  std::vector<at::Tensor> unknown_, remembered_;  // by output
-  std::optional<Module> start_;
-};
 
 class SiteLearner : public Learner {
  public:
@@ -120,29 +35,36 @@ class SiteLearner : public Learner {
   Weights weights() override {
     const Module& module = trainer_->module();
     const auto moments = module.statistics.chunk(2);
-    return download(
-        at::cat({module.parameters.detach(), moments[0], (moments[1] + kNormEpsilon).sqrt()}));
+    return download(at::cat({module.parameters.detach(), moments[0],
+                             (moments[1] + kNormEpsilon).sqrt(), steering_.own()}));
   }
 
   void set_weights(const Weights& weights) override {
     Module& module = trainer_->module();
     const int64_t channels = module.statistics.size(0) / 2;
-    const auto parts =
-        upload(weights, device_).split_with_sizes({module.parameters.size(0), channels, channels});
+    const auto parts = upload(weights, device_)
+                           .split_with_sizes({module.parameters.size(0), channels, channels,
+                                              steering_.own().size(0)});
     module.parameters.detach().copy_(parts[0]);
     module.statistics.copy_(at::cat({parts[1], (parts[2].square() - kNormEpsilon).clamp_min(0)}));
+    steering_.set_correction(parts[3]);
   }
 
   float train(int round) override {
     const Method& method = plan_.method;
     const double from = (round - 1.0) / method.rounds, to = 1.0 * round / method.rounds;
     const double middle = (from + to) / 2;
-    const Mode mode = middle < method.batch_norms ? Mode::kTraining : Mode::kFrozen;
+    // A norm that follows the batch hides what sets this site's classes apart from the others'. A
+    // backbone needs it to learn quickly, and a head alone does not.
+    const bool thawed = middle >= plan_.thaw;
+    const Mode mode = thawed && middle < method.batch_norms ? Mode::kTraining : Mode::kFrozen;
     Trainer& trainer = *trainer_;
     trainer.objective = [this, mode](const Batch& batch) {
       return loss_(trainer_->module(), mode, batch);
     };
-    trainer.module().first_trained = middle < plan_.thaw ? plan_.head : 0;
+    trainer.on_gradient = [this](const at::Tensor& gradient) { steering_.correct(gradient); };
+    steering_.begin_round();
+    trainer.module().first_trained = thawed ? 0 : plan_.head;
     trainer.skip_to(from);
     std::optional<Progress> progress;
     if (plan_.shows_rounds) {
@@ -150,7 +72,9 @@ class SiteLearner : public Learner {
                        trainer.steps());
     }
     // FedProx's term (Li et al., 2020), kept apart from Adam as AdamW keeps weight decay.
-    const at::Tensor parameters = trainer.module().parameters.detach(), anchor = parameters.clone();
+    const at::Tensor parameters =
+        trainer.module().parameters.detach().slice(0, trainer.module().frozen_weights());
+    const at::Tensor anchor = parameters.clone();
     const auto after_step = [&] {
       if (method.pull > 0) parameters.lerp_(anchor, method.pull);
       if (progress) progress->advance();
@@ -191,6 +115,7 @@ class SiteLearner : public Learner {
   ImagePack images_{folder_.images()};
   at::Device device_ = open_device();
   SiteLoss loss_{job_, plan_, device_};
+  Steering steering_{terms_of(plan_, job_), device_};
   std::optional<Trainer> trainer_{std::in_place, job_, images_, device_};
 };
 
@@ -201,7 +126,7 @@ void run(const JobFolder& folder) {
   Membership membership{
       plan,
       terms_of(plan, job),
-      holdings_of(job),
+      training_images(job),
       read_key_file(plan.key_file),
       learner.weights(),
       [&](const std::string& line) { fmt::print(stderr, "peer {}: {}\n", plan.id + 1, line); }};

@@ -45,8 +45,10 @@ void Pass::for_each_value(const Map& map, Visit visit) const {
 }
 
 const Kernels* Pass::kernels_for(const Network& network, int images) {
-  if (std::ranges::any_of(network.layers, [](const Layer& l) { return l.stride > 2; }))
-    return nullptr;
+  for (const Layer& layer : network.layers) {
+    if (layer.kind == LayerKind::kDepthwise && layer.stride > 2) return nullptr;
+  }
+
   for (const Kernels* kernels : supported_kernels()) {
     if (images % kernels->lanes == 0) return kernels;
   }

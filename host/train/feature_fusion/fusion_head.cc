@@ -152,7 +152,7 @@ Module trained(Network head, const Description& description, const Inputs& input
     }
     detection_loss(description, module.forward(inputs.joined(pairings), Mode::kTraining), batch)
         .backward();
-    optimiser.step(module.parameters, rate_at(recipe, 1.0 * step / kSteps));
+    optimiser.step(module, rate_at(recipe, 1.0 * step / kSteps));
     progress.advance();
   }
   return module;

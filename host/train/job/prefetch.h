@@ -16,7 +16,7 @@ class Prefetch {
 
   // Rethrows whatever making the item threw.
   Item next() {
-    const size_t depth = std::clamp(std::thread::hardware_concurrency(), 2U, 8U);
+    const size_t depth = std::clamp(std::thread::hardware_concurrency(), 2U, 16U);
     while (started_ < count_ && pending_.size() < depth) {
       pending_.push_back(std::async(std::launch::async, make_, started_++));
     }

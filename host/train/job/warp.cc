@@ -14,18 +14,64 @@ struct PixelRange {
   int begin, end;
 };
 
-// A pixel's channels in 16-bit lanes of one word (red, blue, green from the bottom), so that one
-// multiplication weighs all three.
-constexpr uint64_t kLanes = 0x00FF'00FF'00FF;
+// Pixels of one row of the canvas, and where in the picture they come from.
+struct Run {
+  static constexpr int kMost = 32;
 
-uint64_t lanes_at(const uint8_t* pixel) {
-  uint32_t word = 0;
-  std::memcpy(&word, pixel, sizeof word);
-  return (word | uint64_t{word & 0xFF00} << 24) & kLanes;
-}
+  float x, y, step_x, step_y;
+  int count;
+  uint8_t* pixels;
+};
 
-uint64_t blend(uint64_t a, uint64_t b, uint64_t weight) {
-  return (a * (256 - weight) + b * weight + 0x0080'0080'0080) >> 8 & kLanes;
+// In stages of a fixed length, so that the compiler vectorises all but the loads and stores.
+#if defined(__x86_64__)
+[[gnu::target_clones("avx2", "default")]]
+#endif
+void paint(const Picture& picture, const ColourMatrix& colours, Run run) {
+  const int width = picture.width, height = picture.height;
+  const auto within = [](float value, float most) {
+    value = value > 0 ? value : 0;
+    return value < most ? value : most;
+  };
+  uint32_t offset[Run::kMost], inside[Run::kMost];
+  float across[Run::kMost], down[Run::kMost];
+  for (int i = 0; i < Run::kMost; ++i) {
+    const float x = run.x + i * run.step_x, y = run.y + i * run.step_y;
+    inside[i] = (x >= 0 ? 1 : 0) & (x < width ? 1 : 0) & (y >= 0 ? 1 : 0) & (y < height ? 1 : 0);
+    const float left = within(x - 0.5F, width - 1), top = within(y - 0.5F, height - 1);
+    const int column = std::min<int>(left, width - 2), row = std::min<int>(top, height - 2);
+    across[i] = left - column;
+    down[i] = top - row;
+    offset[i] = 3U * (row * width + column);
+  }
+
+  uint32_t corners[4][Run::kMost], result[Run::kMost];
+  const uint8_t *const upper = picture.pixels.data(), *const lower = upper + size_t{3} * width;
+  for (int i = 0; i < Run::kMost; ++i) {
+    std::memcpy(&corners[0][i], upper + offset[i], sizeof(uint32_t));
+    std::memcpy(&corners[1][i], upper + offset[i] + 3, sizeof(uint32_t));
+    std::memcpy(&corners[2][i], lower + offset[i], sizeof(uint32_t));
+    std::memcpy(&corners[3][i], lower + offset[i] + 3, sizeof(uint32_t));
+  }
+
+  for (int i = 0; i < Run::kMost; ++i) {
+    const auto channel = [&](int shift) {
+      const auto at = [&](int corner) {
+        return static_cast<float>(static_cast<int>(corners[corner][i] >> shift & 255));
+      };
+      const float above = at(0) + across[i] * (at(1) - at(0));
+      return above + down[i] * (at(2) + across[i] * (at(3) - at(2)) - above);
+    };
+    const float red = channel(0), green = channel(8), blue = channel(16);
+    const auto mix = [&](const std::array<float, 4>& m) {
+      return std::clamp(static_cast<int>(m[0] * red + m[1] * green + m[2] * blue + m[3]), 0, 255);
+    };
+    result[i] = mix(colours[0]) | mix(colours[1]) << 8 | mix(colours[2]) << 16;
+  }
+
+  for (int i = 0; i < run.count; ++i, run.pixels += 3) {
+    if (inside[i] != 0) std::memcpy(run.pixels, &result[i], 3);
+  }
 }
 
 }  // namespace
@@ -57,53 +103,30 @@ ColourMatrix colour_matrix(const ColourChange& change) {
   // Rodrigues' rotation about (1, 1, 1), with the part off that axis scaled by the saturation.
   const float keep = change.saturation * std::cos(change.hue);
   const float turn = change.saturation * std::sin(change.hue) / std::sqrt(3.0F);
-  const float gain = 256 * change.brightness * change.contrast;
+  const float gain = change.brightness * change.contrast;
   const float by_distance[3] = {keep, -turn, turn};
   ColourMatrix matrix{};
   for (int row = 0; row < 3; ++row) {
     for (int column = 0; column < 3; ++column) {
-      matrix[row][column] =
-          std::lround(gain * ((1 - keep) / 3 + by_distance[(3 + column - row) % 3]));
+      matrix[row][column] = gain * ((1 - keep) / 3 + by_distance[(3 + column - row) % 3]);
     }
-    matrix[row][3] = std::lround(256 * 118 * change.brightness * (1 - change.contrast)) + 128;
+    matrix[row][3] = 118 * change.brightness * (1 - change.contrast) + 0.5F;  // the half rounds
   }
   return matrix;
 }
 
 void warp(const Picture& picture, const Affine& placement, const ColourMatrix& colours,
           const Box& region, const Canvas& canvas) {
-  constexpr int64_t kOne = 1 << 16;
   const Affine back = placement.inverse();
   const PixelRange columns(region.x1, region.x2, canvas.width);
   const PixelRange rows(region.y1, region.y2, canvas.height);
-  const int64_t step_x = std::llround(back.xx * kOne), step_y = std::llround(back.yx * kOne);
-  const int64_t width = picture.width * kOne, height = picture.height * kOne;
-  const int64_t row_bytes = int64_t{3} * picture.width;
-  // Copies, because a store through a byte pointer would make the compiler load them again.
-  const uint8_t* const source = picture.pixels.data();
-  const ColourMatrix matrix = colours;
-
   for (int row = rows.begin; row < rows.end; ++row) {
-    const double u = columns.begin + 0.5, v = row + 0.5;
-    int64_t x = std::llround((back.xx * u + back.xy * v + back.x0) * kOne);
-    int64_t y = std::llround((back.yx * u + back.yy * v + back.y0) * kOne);
-    uint8_t* out = canvas.pixels + (static_cast<size_t>(row) * canvas.width + columns.begin) * 3;
-    for (int n = columns.end - columns.begin; n > 0; --n, x += step_x, y += step_y, out += 3) {
-      if (x < 0 || x >= width || y < 0 || y >= height) continue;
-      const int64_t left = std::clamp<int64_t>(x - kOne / 2, 0, width - kOne - 1);
-      const int64_t top = std::clamp<int64_t>(y - kOne / 2, 0, height - kOne - 1);
-      const uint8_t* in = source + (top >> 16) * row_bytes + (left >> 16) * 3;
-      const uint64_t across = left >> 8 & 255;
-      const uint64_t lanes = blend(
-          blend(lanes_at(in), lanes_at(in + 3), across),
-          blend(lanes_at(in + row_bytes), lanes_at(in + row_bytes + 3), across), top >> 8 & 255);
-      const int red = lanes & 255, blue = lanes >> 16 & 255, green = lanes >> 32;
-      const auto mix = [&](const std::array<int, 4>& m) {
-        return std::clamp((m[0] * red + m[1] * green + m[2] * blue + m[3]) >> 8, 0, 255);
-      };
-      out[0] = mix(matrix[0]);
-      out[1] = mix(matrix[1]);
-      out[2] = mix(matrix[2]);
+    for (int column = columns.begin; column < columns.end; column += Run::kMost) {
+      const float u = column + 0.5F, v = row + 0.5F;
+      paint(picture, colours,
+            {back.xx * u + back.xy * v + back.x0, back.yx * u + back.yy * v + back.y0, back.xx,
+             back.yx, std::min(Run::kMost, columns.end - column),
+             canvas.pixels + (static_cast<size_t>(row) * canvas.width + column) * 3});
     }
   }
 }

@@ -36,8 +36,8 @@ struct ColourChange {
   float hue = 0;  // radians about the grey axis
 };
 
-// Rows of red, green, blue and an offset, in 1/256.
-using ColourMatrix = std::array<std::array<int, 4>, 3>;
+// Rows of red, green, blue and an offset.
+using ColourMatrix = std::array<std::array<float, 4>, 3>;
 ColourMatrix colour_matrix(const ColourChange& change);
 
 // Draws `picture`, as ImagePack gives it, inside `region`. Leaves alone what it does not cover.

@@ -18,6 +18,10 @@ struct LossOptions {
   bool by_centre = false;
 };
 
+inline LossOptions loss_options(const Job& job) {
+  return {.soft_f1 = job.recipe.soft_f1, .by_centre = judged_by_centre(job.description)};
+}
+
 // The loss that belongs to the description's head.
 at::Tensor detection_loss(const Description& description, const std::vector<at::Tensor>& outputs,
                           const Batch& batch, const LossOptions& options = {});

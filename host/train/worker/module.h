@@ -47,6 +47,9 @@ class Module {
   // The network's layers and sizes. Its weights are those that the module started with.
   const Network& shape() const { return shape_; }
 
+  // How many of the first parameters are weights of the layers before `first_trained`.
+  int64_t frozen_weights() const { return layout_.first_weight[first_trained]; }
+
   at::Tensor parameters;                  // as ParameterLayout orders them; a leaf with a gradient
   at::Tensor statistics;                  // each channel's mean, then each channel's variance
   std::vector<Quantisation> activations;  // for kQuantised, one for each layer

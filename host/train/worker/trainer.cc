@@ -48,6 +48,12 @@ class Epoch {
   Prefetch<Batch> batches_;
 };
 
+// Our small-object detector is thin. The papers' networks keep the papers' optimiser.
+Rule rule_for(const Job& job) {
+  const bool ours = job.description.head == HeadKind::kAnchorFree;
+  return ours && job.description.tiling.enabled() ? Rule::kMuon : Rule::kAdam;
+}
+
 std::optional<Module> teacher_of(const Job& job, at::Device device) {
   if (job.teacher.outputs.empty()) return std::nullopt;
   return Module(job.teacher, device);
@@ -56,8 +62,7 @@ std::optional<Module> teacher_of(const Job& job, at::Device device) {
 at::Tensor loss_of(Module& module, Mode mode, std::optional<Module>& teacher, const Job& job,
                    const Batch& batch) {
   const at::Tensor images = input_of(batch, module.parameters.device());
-  LossOptions options{.soft_f1 = job.recipe.soft_f1,
-                      .by_centre = judged_by_centre(job.description)};
+  LossOptions options = loss_options(job);
   if (teacher) {
     const c10::AutoGradMode no_gradients(false);
     options.teacher = teacher->forward(images, Mode::kFrozen);
@@ -72,7 +77,7 @@ Trainer::Trainer(const Job& job, const ImagePack& images, at::Device device, Net
       images_(images),
       device_(device),
       module_(std::move(network), device),
-      optimiser_(module_, job.recipe),
+      optimiser_(module_, job.recipe, rule_for(job)),
       mean_parameters_(module_.parameters.detach().clone()),
       mean_statistics_(module_.statistics.clone()),
       teacher_(teacher_of(job, device)),
@@ -107,7 +112,7 @@ void Trainer::start(Network network) {
         input_of(augmented_batch(job_, images_, some, job_.recipe.augmentation, first), device_),
         steps_ == 0, 1.0 * some.size() / (first + some.size()));
   }
-  optimiser_ = Optimiser(module_, job_.recipe);
+  optimiser_ = Optimiser(module_, job_.recipe, rule_for(job_));
   mean_parameters_ = module_.parameters.detach().clone();
   mean_statistics_ = module_.statistics.clone();
 }
@@ -184,6 +189,7 @@ at::Tensor Trainer::step(const Batch& batch) {
   const at::Tensor loss =
       objective ? objective(batch) : loss_of(module_, Mode::kTraining, teacher_, job_, batch);
   loss.backward();
+  if (on_gradient) on_gradient(module_.parameters.grad());
   const at::Tensor parameters = module_.parameters.detach();
   if (pruning_) {
     const at::Tensor terms =
@@ -192,13 +198,15 @@ at::Tensor Trainer::step(const Batch& batch) {
         at::zeros_like(pruning_->saliency).index_add_(0, pruning_->units, terms);
     pruning_->saliency.lerp_(change.square().nan_to_num(0.0, 0.0, 0.0), 0.02);
   }
-  optimiser_.step(module_.parameters, rate_at(job_.recipe, progress()));
+  optimiser_.step(module_, rate_at(job_.recipe, progress()));
   if (pruning_) parameters.mul_(pruning_->mask);
 
-  // The average spans about the last twentieth of the steps so far.
-  const double weight = 1 / (1 + optimiser_.steps / 20.0);
-  mean_parameters_.lerp_(parameters, weight);
-  mean_statistics_.lerp_(module_.statistics, weight);
+  if (job_.recipe.average) {
+    // It spans about the last twentieth of the steps so far.
+    const double weight = 1 / (1 + optimiser_.steps / 20.0);
+    mean_parameters_.lerp_(parameters, weight);
+    mean_statistics_.lerp_(module_.statistics, weight);
+  }
   return loss.detach();
 }
 
@@ -247,7 +255,7 @@ void tune_quantised(Module& module, const Job& job, const ImagePack& images, int
     Epoch epoch(job, images, without_blending(recipe.augmentation), number);
     for (int i = 0; i < epoch.size(job) && optimiser.steps < steps; ++i) {
       loss_of(module, Mode::kQuantised, teacher, job, epoch.next()).backward();
-      optimiser.step(module.parameters, rate_at(recipe, 1.0 * optimiser.steps / steps));
+      optimiser.step(module, rate_at(recipe, 1.0 * optimiser.steps / steps));
       progress.advance();
     }
   }

@@ -33,6 +33,8 @@ class Trainer {
 
   // If set, this loss is minimised in place of the job's own.
   std::function<at::Tensor(const Batch&)> objective;
+  // If set, it may change each step's gradient.
+  std::function<void(const at::Tensor&)> on_gradient;
 
   // From 0 to 1, by steps or, if the recipe limits it, by time.
   double progress() const;

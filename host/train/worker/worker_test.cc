@@ -180,12 +180,13 @@ TEST(Module, NormsAndFoldingKeepTheFunction) {
 
 // A few layers of any kind, with channels and sides that fit no vector.
 Network random_network(std::mt19937& random, bool kinks) {
-  Network network{.width = 4 * static_cast<int>(3 + random() % 5), .height = 20};
-  NetworkBuilder b(network, random());
   const auto any = [&](std::initializer_list<int> list) {
     return list.begin()[random() % list.size()];
   };
-  const int first = b.conv(0, any({5, 8, 19}), kRelu6, any({1, 3}), any({1, 2}));
+  const int stride = any({1, 2, 4}), step = std::max(4, 2 * stride);
+  Network network{.width = step * any({3, 4, 5, 6, 7}), .height = step * 5};
+  NetworkBuilder b(network, random());
+  const int first = b.conv(0, any({5, 8, 19}), kRelu6, stride == 4 ? 5 : any({1, 3}), stride);
   const int wide = b.depthwise(first, any({3, 5, 7, 9}), any({1, 2}));
   const bool halves = network.layers[wide].stride == 2;
   if (halves) network.layers[wide].padding -= any({0, 1});
@@ -299,6 +300,23 @@ TEST(Trainer, FomoLearnsBySoftF1) {
   Squares squares(HeadKind::kFomoUnclustered);
   squares.job.recipe.soft_f1 = true;
   EXPECT_GT(squares.trained_score(), 0.7);
+}
+
+TEST(Optimiser, MuonStepsAsFarInAWeakDirectionAsInAStrongOne) {
+  Network network;
+  NetworkBuilder b(network);
+  network.outputs = {b.prediction(b.conv(0, 2, kNone), {0})};
+  Module module(network, at::kCPU);
+  const at::Tensor before = module.parameters.detach().clone();
+  // The two filters' gradients are at right angles, and one is thirty times the other.
+  std::vector<float> gradient = {30, 30, 0, 1, -1, 0};
+  gradient.resize(before.size(0));
+  module.parameters.mutable_grad() = upload(gradient, at::kCPU);
+  Optimiser(module, {.weight_decay = 0}, Rule::kMuon).step(module, 1);
+  const std::vector<float> step = download(before - module.parameters.detach());
+  EXPECT_GT(step[0], 0);
+  EXPECT_NEAR(step[3] / step[0], 1, 0.5);
+  EXPECT_NEAR(step[4] / step[3], -1, 1e-3);
 }
 
 TEST(Loss, YoloIsThePapersSum) {
