@@ -53,7 +53,7 @@ class Study(Runs):
 
     def row(self, name: str, model: str | Path, threshold: float | None = None) -> Row:
         val, test = (self.score(name, model, split, threshold) for split in ("val", "test"))
-        cost = self.remembered(f"{name}.m4", "bench", model, "--on", "cortex-m4")
+        cost = self.remembered(f"{name}.m4", "bench", model, "--on", "cortex-m4", "--stream-input")
         inferences = test["inferences_per_image"]
         figures = (test["f1"], test["count_error"], val["f1"], val["count_error"], inferences)
         costs = (inferences * cost["cycles"] / 1e6, cost["ram_bytes"] / 1024)

@@ -158,14 +158,16 @@ Graph with_best_tile(const Graph& model, const Job& job, TrainOptions options) {
     int width, height;
     double pixels;  // that the network runs over, in a sample of the frames
   };
-  constexpr int kLeastSide = 96, kMostSide = 640, kFrames = 32;
+  constexpr int kMostSide = 640, kFrames = 32;
+  // A tile much smaller than the training crops gives the network less context than it relies on.
+  const int least_side = std::min(160, job.network.width);
   const int step = job.network.coarsest_stride();
   // Each coarse pass of the search for the objects' size takes a tile, however little of it is
   // frame.
   const int searches = job.description.tiling.estimate ? 2 : 0;
   std::vector<Tile> tiles;
-  for (int width = kLeastSide; width <= kMostSide; width += step) {
-    for (int height = kLeastSide; height <= kMostSide; height += step) {
+  for (int width = least_side; width <= kMostSide; width += step) {
+    for (int height = least_side; height <= kMostSide; height += step) {
       const float reach = 2 * job.description.tiling.overlap * job.description.tiling.target_size;
       if (std::min(width, height) < reach) continue;
       Tile& tile = tiles.emplace_back(Tile{width, height, 0});

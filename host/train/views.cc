@@ -12,8 +12,7 @@ namespace {
 constexpr float kSmallShare = 0.06F;   // of the frame's side: 13 pixels at 224
 constexpr double kCommonClass = 0.05;  // share of the objects
 
-// The smallest class's size in input pixels. It can be less where each frame is scaled to suit.
-constexpr float kFindableSize = 16, kFindableWhenMeasured = 12;
+constexpr float kFindableSize = 16;  // the smallest class's, in input pixels
 
 float size_of(const Object& object) { return std::sqrt(object.box.area()); }
 
@@ -91,8 +90,8 @@ void describe_own_tiling(std::span<const Sample> samples, std::optional<float> t
   // The detector searches upwards from the prior, so that has to be near the smallest size.
   prior.object_size =
       quantile(sizes_by_frame(samples, description.label_sizes), prior.estimate ? 0.1 : 0.5);
-  const float findable = prior.estimate ? kFindableWhenMeasured : kFindableSize;
-  prior.target_size = target_size.value_or(std::min(prior.object_size, findable / smallest));
+
+  prior.target_size = target_size.value_or(std::min(prior.object_size, kFindableSize / smallest));
 }
 
 std::vector<Box> windows_of(const Sample& sample, const Description& description, int width,
