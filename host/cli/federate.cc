@@ -163,7 +163,7 @@ Command::Action define(CLI::App& app) {
   return [options] { return execute(*options); };
 }
 
-const Command command("federate", "Fine-tune a detector among peers that share only weights",
+const Command command("federate", "Fine-tune a detector among peers that share no pictures",
                       "ocelli federate person gate yard shed -o tuned", define);
 
 }  // namespace

@@ -315,7 +315,7 @@ TEST(Optimiser, MuonStepsAsFarInAWeakDirectionAsInAStrongOne) {
   Optimiser(module, {.weight_decay = 0}, Rule::kMuon).step(module, 1);
   const std::vector<float> step = download(before - module.parameters.detach());
   EXPECT_GT(step[0], 0);
-  EXPECT_NEAR(step[3] / step[0], 1, 0.5);
+  EXPECT_NEAR(std::log2(step[3] / step[0]), 0, 1);  // the iteration stops well short of exact
   EXPECT_NEAR(step[4] / step[3], -1, 1e-3);
 }
 
