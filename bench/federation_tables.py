@@ -45,7 +45,7 @@ class Study:
 
 STUDIES = {
     "street": Study(sites.street, ["person", "car"], "--epochs 16"),
-    "voc": Study(sites.voc, sites.VOC_CLASSES, "--size 96 --rounds 30 --no-augment", False),
+    "voc": Study(sites.voc, sites.VOC_CLASSES, "--size 96 --rounds 30", False),
     "cars": Study(sites.cars, ["car"], "--rounds 5"),
 }
 

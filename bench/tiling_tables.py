@@ -21,7 +21,7 @@ from runs import Runs, study_parser
 
 SIZES = (96, 128, 192)
 NBAS = ("0.002", "0.004", "0.006", "0.008")
-# The last is beyond the paper's range, and costs about as many cycles as ours.
+# The last is beyond the paper's range, to show whether more cycles would help it.
 SETTINGS = [*((size, nba) for size in SIZES for nba in NBAS), (192, "0.016")]
 ABLATION = {
     "fomo": "stock FOMO",
@@ -81,6 +81,7 @@ def main() -> None:
     parser.add_argument("--ours", help="a trained model, in place of the default training")
     parser.add_argument("--epochs", type=int, default=60, help="on tiles; whole frames get 4x")
     parser.add_argument("--grid-epochs", type=int, default=30, help="for each setting")
+    parser.add_argument("--best-epochs", type=int, default=120, help="more, for the best setting")
     arguments, options = parser.parse_known_args()
     study = Study(arguments, options)
 
@@ -96,7 +97,7 @@ def main() -> None:
         rows[name] = study.baseline(name, preset, study.model("fomo-tiled"), arguments.grid_epochs)
 
     surest = max(grid, key=lambda name: rows[name]["val F1"])
-    longer = study.baseline("best", grid[surest], study.model(surest), arguments.epochs)
+    longer = study.baseline("best", grid[surest], study.model(surest), arguments.best_epochs)
     model = study.model("best")
     threshold = min(THRESHOLDS, key=lambda t: study.score("best", model, "val", t)["count_error"])
     settings = {name.replace("-", ", "): rows[name] for name in grid}

@@ -140,7 +140,8 @@ void define_run(CLI::App& app, Options& o) {
   app.add_option("--rate", o.rate, "The peak learning rate")
       ->capture_default_str()
       ->check(kRateRange);
-  app.add_flag("--augment,!--no-augment", o.augment, "On, as in `train`");
+  app.add_flag("--augment,!--no-augment", o.augment,
+               "On, as in `train`, and lighter for a new head");
   app.add_option("--timeout", o.timeout, "Seconds that a round waits for a slow peer")
       ->capture_default_str()
       ->check(CLI::Range(0.1, 86400.0));

@@ -120,7 +120,15 @@ void plan_freezing(train::Job& job, Plan& plan) {
   plan.thaw = plan.method.head_only ? 1 : new_head ? plan.method.head_first : 0;
   // With frozen norms, nothing undoes the shift that a larger step gives to a layer's results.
   constexpr float kThawedRate = 0.05F;
-  if (new_head && plan.thaw > 0) job.recipe.pretrained_rate = kThawedRate;
+  if (!new_head || plan.thaw == 0) return;
+  job.recipe.pretrained_rate = kThawedRate;
+  // A frozen backbone cannot adapt to blends and mosaics, and a head learns next to nothing on
+  // them.
+  train::Augmentation& augmentation = job.recipe.augmentation;
+  augmentation = {.zoom = std::min(augmentation.zoom, 1.1F),
+                  .shift = std::min(augmentation.shift, 0.04F),
+                  .colour = std::min(augmentation.colour, 0.3F),
+                  .flip = augmentation.flip};
 }
 
 // Whether the folder's checkpoint or outcome is of use to this job and plan.

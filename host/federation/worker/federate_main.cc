@@ -20,6 +20,9 @@ namespace {
 
 using namespace train;
 
+// A correction is already a round old. Adam's usual momentum would delay it by ten steps more.
+constexpr double kSteeredMomentum = 0.6;
+
 class SiteLearner : public Learner {
  public:
   SiteLearner(JobFolder folder, const Job& job, const Plan& plan)
@@ -64,6 +67,7 @@ class SiteLearner : public Learner {
     };
     trainer.on_gradient = [this](const at::Tensor& gradient) { steering_.correct(gradient); };
     steering_.begin_round();
+    if (method.steer) trainer.optimiser().momentum = kSteeredMomentum;
     trainer.module().first_trained = thawed ? 0 : plan_.head;
     trainer.skip_to(from);
     std::optional<Progress> progress;

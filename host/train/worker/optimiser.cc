@@ -9,7 +9,7 @@
 namespace ocelli::train {
 namespace {
 
-constexpr double kBeta1 = 0.9, kBeta2 = 0.99;
+constexpr double kBeta2 = 0.99;
 
 // With every singular value near 1, by Newton and Schulz's iteration.
 at::Tensor orthogonal(const at::Tensor& matrix) {
@@ -66,12 +66,12 @@ void Optimiser::step_by_adam(const Module& module, double rate) {
     const auto part = [&](const at::Tensor& all) { return all.slice(0, from, from + piece); };
     const at::Tensor values = part(module.parameters.detach());
     const at::Tensor gradient = part(module.parameters.grad()).nan_to_num_(0.0, 0.0, 0.0);
-    const at::Tensor first = part(first_moment).mul_(kBeta1).add_(gradient, 1 - kBeta1);
+    const at::Tensor first = part(first_moment).mul_(momentum).add_(gradient, 1 - momentum);
     const at::Tensor second =
         part(second_moment).mul_(kBeta2).addcmul_(gradient, gradient, 1 - kBeta2);
     const at::Tensor spread = (second * (1 / (1 - std::pow(kBeta2, steps)))).sqrt_().add_(1e-8);
     values.addcmul_(values, part(decays_), -rate);
-    values.addcdiv_(first * part(rates_), spread, -rate / (1 - std::pow(kBeta1, steps)));
+    values.addcdiv_(first * part(rates_), spread, -rate / (1 - std::pow(momentum, steps)));
   }
 }
 
@@ -84,7 +84,7 @@ void Optimiser::step_by_muon(const Module& module, double rate) {
       return all.narrow(0, matrix.first, matrix.rows * matrix.columns).view({matrix.rows, -1});
     };
     const at::Tensor ahead =
-        (part(first_moment) * kBeta1).add_(part(module.parameters.grad()), 1 - kBeta1);
+        (part(first_moment) * momentum).add_(part(module.parameters.grad()), 1 - momentum);
     const double length = kLikeAdam * std::sqrt(std::max(matrix.rows, matrix.columns));
     part(module.parameters.detach()).add_(orthogonal(ahead), -rate * matrix.rate * length);
   }

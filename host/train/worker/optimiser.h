@@ -23,6 +23,7 @@ class Optimiser {
 
   at::Tensor first_moment, second_moment;
   int64_t steps = 0;
+  double momentum = 0.9;  // the share of the first moment that outlasts a step
 
  private:
   // The filters of a layer that Muon moves.

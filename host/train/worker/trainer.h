@@ -43,6 +43,7 @@ class Trainer {
 
   // The module being trained. Its parameters and statistics may be changed between epochs.
   Module& module() { return module_; }
+  Optimiser& optimiser() { return optimiser_; }
 
   // The result so far: the moving average, if the recipe keeps one.
   Network network() const;
