@@ -48,7 +48,7 @@ Status Pipeline::init(Span<const uint8_t> attachment, const nn::TensorInfo& inpu
 Status Pipeline::start(const ImageView& image, const FrameOptions& options,
                        Span<Detection> memory) {
   grid_ = {};
-  tile_ = 0;
+  tile_ = inferences_ = 0;
   detections_ = {};
   if (attachment_.header == nullptr) return Status::error("the detector has not been initialised");
   OCELLI_TRY(validate(image));
@@ -116,6 +116,7 @@ void Pipeline::take(Span<const FeatureMap> outputs) {
     if (!detection.box.empty()) free[count++] = detection;
   }
   merger_.add_tile(tile_, count);
+  ++inferences_;
 
   if (++tile_ < grid_.count()) {
     preprocessor_.aim(image_, grid_.window(tile_));

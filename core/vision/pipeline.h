@@ -58,6 +58,8 @@ class Pipeline {
   const Attachment& attachment() const { return attachment_; }
   const TileGrid& grid() const { return grid_; }
   int tile() const { return tile_; }
+  // In this frame so far, with those of the search for the object size.
+  int inferences() const { return inferences_; }
 
  private:
   Status lay_tiles(float object_size);
@@ -77,7 +79,7 @@ class Pipeline {
   bool estimating_ = false, overflowed_ = false;
   TileGrid grid_;
   TileMerger merger_;
-  int tile_ = 0;
+  int tile_ = 0, inferences_ = 0;
 };
 
 }  // namespace ocelli

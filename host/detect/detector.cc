@@ -46,6 +46,8 @@ const Description& Detector::description() const { return state_->description; }
 
 const TileGrid& Detector::tiles() const { return state_->core.pipeline().grid(); }
 
+int Detector::inferences() const { return state_->core.pipeline().inferences(); }
+
 std::vector<Detection> Detector::detect(const ImageView& image, const DetectOptions& options) {
   Pipeline& pipeline = state_->core.pipeline();
   if (!options.same_scene) pipeline.forget_scene();

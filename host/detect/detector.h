@@ -29,6 +29,8 @@ class Detector {
 
   // The windows that the last answer came from.
   const TileGrid& tiles() const;
+  // How often the network ran on the last frame. A search for the object size adds to the tiles.
+  int inferences() const;
 
  private:
   struct State;

@@ -79,6 +79,17 @@ TEST(Detector, EstimatesTheObjectSizeWhateverTheThreshold) {
   EXPECT_EQ(detector.tiles().object_size(), 12);
 }
 
+TEST(Detector, CountsTheSearchAmongItsInferences) {
+  Detector detector(spot_model(12));
+  const SpotPicture picture(400, 300, 12, 40);
+  detector.detect(picture.view(), {.estimate_size = true});
+  const int tiles = detector.tiles().count();
+  EXPECT_GT(detector.inferences(), tiles);
+  EXPECT_LT(detector.inferences(), 2 * tiles);
+  detector.detect(picture.view(), {.estimate_size = true, .same_scene = true});
+  EXPECT_EQ(detector.inferences(), detector.tiles().count());
+}
+
 TEST(Detector, NamesWhatMakesNoSense) {
   Detector detector(spot_model(12));
   const SpotPicture picture(64, 64, 12, 64);

@@ -125,7 +125,7 @@ Evaluation evaluate(const Detector& detector, Dataset dataset, const EvalOptions
       if (options.size_from_labels && !sample.objects.empty())
         own.object_size = object_size_in(sample);
       auto found = detectors[worker].detect(read_image(sample.image).view(), own);
-      return [&, found = std::move(found), inferences = detectors[worker].tiles().count()] {
+      return [&, found = std::move(found), inferences = detectors[worker].inferences()] {
         result.found.push_back(result.classes.translated(found));
         result.inferences_per_image += 1.0 * inferences / samples.size();
         progress.advance();
