@@ -2,7 +2,7 @@
 
     federation_tables.py street STREET --runs runs/street --seeds 3
     federation_tables.py voc VOC --runs runs/voc --start mcunet-in4.tflite
-    federation_tables.py cars CARVANA --runs runs/cars --start yolov2.tflite
+    federation_tables.py cars CARVANA --runs runs/cars
 
 Every model is scored in int8 on the held-out images of all sites together. A row gives the mean
 over its peers and seeds. Finished runs are kept, so a table can be made a piece at a time.
@@ -40,13 +40,13 @@ class Study:
     split: Callable[[Path, Path], sites.Sites]
     classes: list[str]
     options: str
-    from_detector: bool = True
+    start_knows_a_class: bool = True
 
 
 STUDIES = {
     "street": Study(sites.street, ["person", "car"], "--epochs 16"),
     "voc": Study(sites.voc, sites.VOC_CLASSES, "--size 96 --rounds 30", False),
-    "cars": Study(sites.cars, ["car"], "--rounds 5"),
+    "cars": Study(sites.cars, ["car"], "--rounds 5", False),
 }
 
 
@@ -114,7 +114,7 @@ def main() -> None:
     }
     means = {method: mean(score for score, _ in runs) for method, runs in results.items()}
     print_heading("", "mAP@0.5", "by seed", "gap closed", "MB")
-    if table.study.from_detector:
+    if table.study.start_knows_a_class:
         print_row("start", f"{table.score('start', table.start):.3f}", "", "", "")
     for method, runs in results.items():
         print_row(
