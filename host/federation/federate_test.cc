@@ -166,6 +166,30 @@ TEST_F(Federate, AGroupTunesOnlyTheHeadAndKeepsWhatIsBetter) {
   EXPECT_EQ(read_file(folder / "out/peer2.tflite"), tuned);
 }
 
+TEST_F(Federate, ANewHeadStartsOnAFrozenBackboneAndPlainPictures) {
+  generate("1", {"red"});
+  Graph backbone = load_model("person");
+  backbone.metadata.clear();
+  write_file(folder / "backbone.tflite", write_tflite(backbone));
+  const auto prepared = [&](const fs::path& model, bool augment) {
+    const FederateOptions options{
+        .model = model, .output = folder / "out", .classes = {"red"}, .augment = augment};
+    const Site peer(options, folder / "1", {});
+    return std::pair(train::load<Plan>(plan_path(peer.folder())).thaw,
+                     train::load<train::Job>(peer.folder().job()).recipe.augmentation);
+  };
+  const auto [thaw, light] = prepared(folder / "backbone.tflite", true);
+  EXPECT_GT(thaw, 0.5);
+  EXPECT_GT(light.flip, 0);
+  EXPECT_EQ(light.mosaic + light.mixup + light.occlusion, 0);
+  const auto [no_thaw, usual] = prepared("person", true);
+  EXPECT_EQ(no_thaw, 0);
+  EXPECT_GT(usual.mixup, 0);
+  const train::Augmentation none = prepared(folder / "backbone.tflite", false).second;
+  EXPECT_EQ(none.flip + none.shift + none.colour, 0);
+  EXPECT_EQ(none.zoom, 1);
+}
+
 TEST_F(Federate, RefusesWhatItCannotDo) {
   generate("1", {"red"});
   const auto attempt = [&](FederateOptions options) {

@@ -76,7 +76,6 @@ Message read_message(const Terms& terms, std::span<const uint8_t> bytes) {
   if (message.kind == Kind::kUpdate) {
     message.copy = reader.take(8);
     message.images = reader.take(4);
-
     message.body = bytes.last(reader.take_bytes(reader.rest().size()).size());
   }
   if (!reader.finished()) throw Error("it is malformed");

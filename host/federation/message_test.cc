@@ -27,7 +27,6 @@ TEST_F(Messages, AnUpdateArrivesAsItWasSent) {
   EXPECT_EQ(got.sender, 2);
   EXPECT_EQ(got.round, 4);
   EXPECT_EQ(got.images, 50U);
-
   EXPECT_EQ(got.weights, other);
 }
 

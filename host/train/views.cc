@@ -90,7 +90,6 @@ void describe_own_tiling(std::span<const Sample> samples, std::optional<float> t
   // The detector searches upwards from the prior, so that has to be near the smallest size.
   prior.object_size =
       quantile(sizes_by_frame(samples, description.label_sizes), prior.estimate ? 0.1 : 0.5);
-
   prior.target_size = target_size.value_or(std::min(prior.object_size, kFindableSize / smallest));
 }
 
