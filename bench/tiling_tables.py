@@ -10,6 +10,7 @@ Ours keeps the threshold that it stores.
 As in the paper, tiled FOMO takes each image's object size from its labels. Ours gets no labels.
 The soft F1 runs start from the tiled cross-entropy model.
 Cycles are the network's, measured on the modelled Cortex-M4, times the mean inferences a frame.
+Those include any search for the object size.
 Other options go to `ocelli train`.
 """
 
