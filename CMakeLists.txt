@@ -26,6 +26,7 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2")
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_OPTIMIZE_DEPENDENCIES ON)  # a static library need not wait for those below it
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME program)
 
@@ -45,13 +46,16 @@ endif()
 include(cmake/tidy.cmake)
 
 add_subdirectory(core)
-file(GLOB folders CONFIGURE_DEPENDS host/*/CMakeLists.txt boards/CMakeLists.txt)
+add_subdirectory(boards)
+file(GLOB_RECURSE folders CONFIGURE_DEPENDS host/*/CMakeLists.txt)
 foreach(folder IN LISTS folders)
   cmake_path(GET folder PARENT_PATH folder)
   add_subdirectory(${folder})
 endforeach()
 if(OCELLI_TESTS)
   add_subdirectory(bench)
+  add_test(NAME digests COMMAND scripts/digests.sh $<TARGET_FILE:ocelli> scripts/digests.txt
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endif()
 add_subdirectory(packaging)
 

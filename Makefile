@@ -52,11 +52,11 @@ lint: all build/venv/linters
 	build/venv/bin/ruff check bench
 	build/venv/bin/ruff format --check bench
 	build/venv/bin/mypy --config-file bench/pyproject.toml bench
-	clang-format-14 --dry-run --Werror $(SOURCES)
+	@clang-format-14 --dry-run --Werror $(SOURCES)
 	cmake --build build -j $(JOBS) --target clang_tidy clang_tidy_firmware -- -k 0
 
 format:
-	clang-format-14 -i $(SOURCES)
+	@clang-format-14 -i $(SOURCES)
 
 clean:
 	rm -rf $(BUILD)

@@ -1,14 +1,14 @@
 add_executable(random_models random_models_main.cc)
-target_link_libraries(random_models PRIVATE ocelli_compiler ocelli_testing)
+target_link_libraries(random_models PRIVATE ocelli_toolchain_compiler ocelli_testing)
 
 add_executable(layer_sweep layer_sweep_main.cc)
-target_link_libraries(layer_sweep PRIVATE ocelli_emulator)
+target_link_libraries(layer_sweep PRIVATE ocelli_toolchain_emulator)
 
 add_executable(node_firmware node_firmware_main.cc)
-target_link_libraries(node_firmware PRIVATE ocelli_demo ocelli_simulator)
+target_link_libraries(node_firmware PRIVATE ocelli_fleet_demo ocelli_testing_fleet)
 
 add_executable(fusion_bench fusion_main.cc)
-target_link_libraries(fusion_bench PRIVATE ocelli_fusion)
+target_link_libraries(fusion_bench PRIVATE ocelli_testing_fleet)
 
 add_executable(resize_speed resize_speed_main.cc)
 target_link_libraries(resize_speed PRIVATE ocelli_media)

@@ -1,4 +1,4 @@
-// Regenerates the figures of docs/fusion.md.
+// Regenerates the figures of docs/reference/fusion.md.
 //
 //   build/fusion_bench generated | firmware
 //   build/fusion_bench scenes ../shared/data/scenes
@@ -7,9 +7,9 @@
 #include <algorithm>
 #include <ctime>
 
-#include "host/eval/html.h"
-#include "host/fusion/firmware_check.h"
-#include "host/fusion/scoring.h"
+#include "host/report/html.h"
+#include "host/testing/fleet/firmware_check.h"
+#include "host/testing/fleet/scoring.h"
 
 namespace ocelli::fusion {
 namespace {

@@ -7,9 +7,9 @@
 #include <cmath>
 #include <random>
 
-#include "host/emulator/inference.h"
-#include "host/model/builder.h"
-#include "host/model/sample_input.h"
+#include "host/toolchain/emulator/inference.h"
+#include "host/toolchain/model/builder.h"
+#include "host/toolchain/model/sample_input.h"
 
 namespace ocelli {
 namespace {

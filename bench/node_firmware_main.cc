@@ -6,10 +6,10 @@
 
 #include <thread>
 
-#include "host/demo/demo.h"
+#include "host/fleet/demo/demo.h"
 #include "host/media/video.h"
-#include "host/model/tflite.h"
-#include "host/simulator/firmware.h"
+#include "host/testing/fleet/firmware.h"
+#include "host/toolchain/model/tflite.h"
 
 using namespace ocelli;
 

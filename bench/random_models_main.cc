@@ -2,11 +2,11 @@
 // and for conformance.py.
 #include <fmt/core.h>
 
-#include "host/compiler/compiler.h"
-#include "host/io/file.h"
-#include "host/model/operators.h"
-#include "host/model/tflite.h"
+#include "host/base/file.h"
 #include "host/testing/random_graph.h"
+#include "host/toolchain/compiler/compiler.h"
+#include "host/toolchain/model/operators.h"
+#include "host/toolchain/model/tflite.h"
 
 int main(int argc, char** argv) {
   using namespace ocelli;

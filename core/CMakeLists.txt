@@ -23,7 +23,7 @@ target_include_directories(ocelli_core PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}> $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
 
 foreach(folder base nn vision fusion wire node api)
-  ocelli_tests(core_${folder} ${CMAKE_CURRENT_SOURCE_DIR}/${folder} ocelli_core)
+  ocelli_tests(core_${folder} ${CMAKE_CURRENT_SOURCE_DIR}/${folder})
 endforeach()
 if(OCELLI_TESTS)
   target_link_libraries(core_wire_test PRIVATE sodium)

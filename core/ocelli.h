@@ -27,6 +27,21 @@ extern "C" {
  * failed may be passed only to functions that return an ocelli_error. */
 typedef const char* ocelli_error;
 
+/* The kind of an error, to branch on. The strings may change between releases; these do not. */
+enum {
+  OCELLI_OK,
+  OCELLI_INVALID_ARGUMENT, /* the caller's values make no sense */
+  OCELLI_NO_ROOM,          /* a buffer is too small, or a fixed limit is reached */
+  OCELLI_CORRUPT,          /* stored bytes are damaged, or are not what they should be */
+  OCELLI_UNSUPPORTED,      /* they are whole, but for another release, processor, camera or build */
+  OCELLI_WRONG_STATE,      /* a call came too early or too late */
+  OCELLI_SELF_TEST_FAILED, /* this build computes wrong results */
+  OCELLI_DEVICE_FAILED     /* the board could not do what was asked */
+};
+
+/* `error` is the very pointer that a function here returned, not a copy of its text. */
+int32_t ocelli_error_code(ocelli_error error);
+
 /* Enumerations are stored as int32_t, since compilers for Arm disagree on the size of an enum. */
 
 /* ---- Plans: what `ocelli compile` writes ---- */

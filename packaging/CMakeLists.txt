@@ -5,7 +5,7 @@ include(CMakePackageConfigHelpers)
 
 get_property(workers GLOBAL PROPERTY ocelli_workers)
 add_custom_target(programs)
-add_dependencies(programs ocelli ocelli_cycles ${workers})
+add_dependencies(programs ocelli ocelli_cycles firmware ${workers})
 
 install(FILES ocelli-node@.service DESTINATION lib/systemd/system)
 install(FILES sysusers.conf DESTINATION lib/sysusers.d RENAME ocelli.conf)

@@ -3,9 +3,9 @@
 TORCH ?= $(shell python3 -c 'import torch; print(torch.__path__[0])')
 BUILD ?= build
 
-SOURCES := $(wildcard host/train/job/*.cc host/train/cpu/*.cc host/train/worker/*.cc) \
+SOURCES := $(wildcard host/train/job/*.cc host/train/cpu/*.cc host/train/torch/*.cc) \
   $(addprefix core/vision/,activation.cc feature_map.cc fomo.cc head.cc image.cc nms.cc resampler.cc) \
-  host/eval/matching.cc host/eval/metrics.cc host/io/file.cc host/io/progress.cc
+  host/eval/matching.cc host/eval/metrics.cc host/base/file.cc host/base/progress.cc
 OBJECTS := $(patsubst %.cc,$(BUILD)/worker/%.o,$(filter-out %_test.cc,$(SOURCES)))
 
 # Torch brings the headers of fmt.

@@ -7,7 +7,7 @@ if(NOT OCELLI_TESTS OR NOT AARCH64_GCC)
 endif()
 
 set(flags -std=c++17 -O2 -Wall -Wextra -Wshadow -Werror -ffp-contract=off -I${PROJECT_SOURCE_DIR})
-ocelli_sources(sources ${PROJECT_SOURCE_DIR}/core/nn/*.cc)
+ocelli_sources(sources ${PROJECT_SOURCE_DIR}/core/base/*.cc ${PROJECT_SOURCE_DIR}/core/nn/*.cc)
 set(objects)
 foreach(source IN LISTS sources ITEMS ${CMAKE_CURRENT_LIST_DIR}/infer_main.cc)
   file(RELATIVE_PATH name ${PROJECT_SOURCE_DIR} ${source})

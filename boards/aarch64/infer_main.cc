@@ -14,7 +14,7 @@ using namespace ocelli;
 Status run_job(uint32_t plan_bytes, std::FILE* jobs, std::FILE* outputs) {
   const auto read = [&](Span<uint8_t> bytes) {
     const bool whole = std::fread(bytes.data(), 1, bytes.size(), jobs) == bytes.size();
-    return whole ? Status{} : Status::error("the file of jobs is truncated");
+    return whole ? Status{} : OCELLI_ERROR(kCorrupt, "the file of jobs is truncated");
   };
   std::vector<uint8_t> bytes(plan_bytes);
   OCELLI_TRY(read(bytes));

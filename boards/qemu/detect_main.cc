@@ -13,7 +13,8 @@ Status run(Span<const uint8_t> input) {
 
   const Span<uint8_t> memory = free_memory();
   const size_t arena_bytes = (plan.arena_bytes() + 3) / 4 * 4;
-  if (arena_bytes > memory.size()) return Status::error("the frame leaves no room for the model");
+  if (arena_bytes > memory.size())
+    return OCELLI_ERROR(kNoRoom, "the frame leaves no room for the model");
   const Span<Detection> detections(reinterpret_cast<Detection*>(memory.data() + arena_bytes),
                                    (memory.size() - arena_bytes) / sizeof(Detection));
   nn::Executor executor;
@@ -36,7 +37,8 @@ Status run(Span<const uint8_t> input) {
   OCELLI_TRY(status);
 
   const Pipeline& result = detector.pipeline();
-  if (result.overflowed()) return Status::error("the frame leaves no room for its detections");
+  if (result.overflowed())
+    return OCELLI_ERROR(kNoRoom, "the frame leaves no room for its detections");
   const DetectAnswer answer = {result.grid(), arena_bytes + sizeof detector + stack_bytes};
   write_output(&answer, sizeof answer);
   write_output(result.detections().data(), result.detections().size() * sizeof(Detection));

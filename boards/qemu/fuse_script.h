@@ -8,7 +8,7 @@
 
 namespace ocelli::qemu {
 
-// Followed by `count` Detections if the camera is 0, or else PackedSightings, padded to 4 bytes.
+// Followed by `count` Detections if the camera is 0, or else PackedDetections, padded to 4 bytes.
 // A frame's peers come before its own detections.
 struct ScriptEntry {
   fusion::CameraId camera;
@@ -17,7 +17,8 @@ struct ScriptEntry {
   uint32_t count;
 
   size_t payload_bytes() const {
-    return (count * (camera == 0 ? sizeof(Detection) : sizeof(fusion::PackedSighting)) + 3) / 4 * 4;
+    return (count * (camera == 0 ? sizeof(Detection) : sizeof(fusion::PackedDetection)) + 3) / 4 *
+           4;
   }
 };
 
@@ -40,14 +41,14 @@ struct ScriptPlayer {
         fuser.receive({entry.camera,
                        entry.captured,
                        entry.frame,
-                       {static_cast<const fusion::PackedSighting*>(payload), entry.count}});
+                       {static_cast<const fusion::PackedDetection*>(payload), entry.count}});
         continue;
       }
       const fusion::Observation sent = fuser.see(
           entry.captured, entry.frame, {static_cast<const Detection*>(payload), entry.count});
       const size_t count = fuser.fuse(objects);
       machine.end();
-      machine.write(sent.sightings.data(), sent.sightings.size() * sizeof sent.sightings[0]);
+      machine.write(sent.detections.data(), sent.detections.size() * sizeof sent.detections[0]);
       machine.write(objects, count * sizeof objects[0]);
     }
   }

@@ -1,4 +1,4 @@
-// What host/emulator/inference.cc and the `infer` firmware send each other.
+// What host/toolchain/emulator/inference.cc and the `infer` firmware send each other.
 #pragma once
 
 #include <cstddef>

@@ -43,7 +43,8 @@ Status fill_inputs(const nn::Plan& plan, const nn::Executor& executor, Bytes inp
     if (used + plan.input(i).bytes() > input.size()) break;
     std::copy_n(&input[used], executor.input(i).size(), executor.input(i).begin());
   }
-  return used == input.size() ? Status() : Status::error("the input is not the plan's size");
+  return used == input.size() ? Status()
+                              : OCELLI_ERROR(kInvalidArgument, "the input is not the plan's size");
 }
 
 // Returns the stack that the engine took.
@@ -71,7 +72,7 @@ Status check_outputs(const nn::Plan& plan, const nn::Executor& executor, Bytes e
     const Bytes output = executor.output(i);
     if (output.size() > expected.size() ||
         !std::equal(output.begin(), output.end(), expected.begin())) {
-      return Status::error("the output is not the expected one");
+      return OCELLI_ERROR(kSelfTestFailed, "the output is not the expected one");
     }
     expected = expected.subspan(output.size());
   }
@@ -95,7 +96,8 @@ Status run_job(JobKind kind, Bytes plan_bytes, Bytes input, Bytes expected) {
   const Span<uint8_t> memory = free_memory();
   const size_t fast_offset = padded(plan.arena_bytes()) + 2 * kGuardBytes;
   const size_t needed = fast_offset + plan.fast_bytes() + kGuardBytes;
-  if (needed > memory.size()) return Status::error("the model does not fit the machine's 16 MiB");
+  if (needed > memory.size())
+    return OCELLI_ERROR(kNoRoom, "the model does not fit the machine's 16 MiB");
   std::memset(memory.data(), kGuard, needed);
   const Span<uint8_t> arena = memory.subspan(kGuardBytes, plan.arena_bytes());
   const Span<uint8_t> fast = memory.subspan(fast_offset, plan.fast_bytes());
@@ -112,8 +114,10 @@ Status run_job(JobKind kind, Bytes plan_bytes, Bytes input, Bytes expected) {
     stack_bytes = run_whole(executor, source);
   }
 
-  if (!guards_hold(arena)) return Status::error("the engine wrote outside its arena");
-  if (!guards_hold(fast)) return Status::error("the engine wrote outside its fast region");
+  if (!guards_hold(arena))
+    return OCELLI_ERROR(kSelfTestFailed, "the engine wrote outside its arena");
+  if (!guards_hold(fast))
+    return OCELLI_ERROR(kSelfTestFailed, "the engine wrote outside its fast region");
   if (kind == JobKind::kSelfTest) return check_outputs(plan, executor, expected);
   write_result(plan, executor, stack_bytes);
   return {};

@@ -81,7 +81,7 @@ void write_output(const void* data, size_t bytes) {
   }
   const uintptr_t request[] = {static_cast<uintptr_t>(file), address(data), bytes};
   if (file < 0 || semihost(Call::kWrite, address(request)) != 0) {
-    finish(Status::error("cannot write output.bin"));
+    finish(OCELLI_ERROR(kDeviceFailed, "cannot write output.bin"));
   }
 }
 
@@ -122,5 +122,5 @@ void ocelli_report_fault(const uint32_t* frame) {
   print_hex("pc 0x", frame[6]);
   print_hex(", lr 0x", frame[5]);
   print_hex(", CFSR 0x", system_register(0xE000ED28));
-  finish(ocelli::Status::error(": the processor faulted"));
+  finish(OCELLI_ERROR(kInvalidArgument, ": the processor faulted"));
 }

@@ -1,5 +1,5 @@
-// What a firmware program can ask of QEMU's Cortex-M machines. host/emulator/emulator.h is the
-// other end.
+// What a firmware program can ask of QEMU's Cortex-M machines. host/toolchain/emulator/emulator.h
+// is the other end.
 //
 // A program is one file that defines ocelli::qemu::run(), and one line in boards/CMakeLists.txt.
 #pragma once

@@ -125,9 +125,10 @@ node::Config config_of(const NodeJob& job) {
 }  // namespace
 
 Status run(Span<const uint8_t> input) {
-  if (input.size() < sizeof(NodeJob)) return Status::error("the node has no job");
+  if (input.size() < sizeof(NodeJob)) return OCELLI_ERROR(kInvalidArgument, "the node has no job");
   const auto& job = *reinterpret_cast<const NodeJob*>(input.data());
-  if (job.frame_count == 0 || job.frame_ms == 0) return Status::error("the node has no frames");
+  if (job.frame_count == 0 || job.frame_ms == 0)
+    return OCELLI_ERROR(kInvalidArgument, "the node has no frames");
   nn::Plan plan;
   OCELLI_TRY(nn::Plan::load(input.subspan(sizeof job), plan));
 
@@ -135,7 +136,7 @@ Status run(Span<const uint8_t> input) {
   const size_t model_bytes = plan.arena_bytes() + plan.fast_bytes();
   const size_t frame_bytes = 3 * job.frame.width * job.frame.height;
   if (model_bytes + frame_bytes > memory.size())
-    return Status::error("the model and a frame do not fit");
+    return OCELLI_ERROR(kNoRoom, "the model and a frame do not fit");
   nn::Executor executor;
   OCELLI_TRY(executor.init(plan, memory.subspan(plan.fast_bytes(), plan.arena_bytes()),
                            memory.first(plan.fast_bytes())));

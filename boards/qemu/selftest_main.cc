@@ -57,7 +57,7 @@ Status run(Span<const uint8_t> input) {
     case 'h':
       for (;;) __asm volatile("");
     default:
-      return Status::error("unknown request");
+      return OCELLI_ERROR(kInvalidArgument, "unknown request");
   }
 }
 

@@ -1,10 +1,10 @@
 // Compiles the plans for the checks in caller_test.c, and runs those.
 #include "core/api/caller_test.h"
 #include "host/detect/detector.h"
-#include "host/model/reference_interpreter.h"
 #include "host/testing/random_graph.h"
 #include "host/testing/spot_model.h"
 #include "host/testing/testing.h"
+#include "host/toolchain/model/reference_interpreter.h"
 
 namespace ocelli {
 namespace {
@@ -41,6 +41,24 @@ TEST(CApi, RunsNodesAndSwapsAModelInTheMiddleOfAFrame) {
   for (const int i : {0, 1})
     ASSERT_STREQ(ocelli_plan_load(&plans[i], bytes[i].data(), bytes[i].size()), nullptr);
   EXPECT_STREQ(check_nodes(&plans[0], &plans[1], &image), nullptr);
+}
+
+TEST(CApi, GivesEachErrorACode) {
+  std::vector<uint8_t> bytes = compile_described(testing::spot_model()).plan;
+  ocelli_plan plan{};
+  const auto load = [&] {
+    return ocelli_error_code(ocelli_plan_load(&plan, bytes.data(), bytes.size()));
+  };
+  ocelli_detector detector;
+  const auto init = [&] {
+    const ocelli_memory none{};
+    return ocelli_error_code(ocelli_detector_init(&detector, &plan, &none));
+  };
+  EXPECT_EQ(init(), OCELLI_WRONG_STATE);
+  EXPECT_EQ(load(), OCELLI_OK);
+  EXPECT_EQ(init(), OCELLI_NO_ROOM);
+  bytes[bytes.size() / 2] ^= 1;
+  EXPECT_EQ(load(), OCELLI_CORRUPT);
 }
 
 TEST(CApi, FusesBoxes) { EXPECT_STREQ(check_wbf(), nullptr); }

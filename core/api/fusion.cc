@@ -1,9 +1,9 @@
 // The part of ocelli.h for fusion.
 #include "core/api/conversions.h"
 #include "core/api/handles.h"
-#include "core/fusion/counting.h"
 #include "core/fusion/fuser.h"
 #include "core/fusion/wbf.h"
+#include "core/fusion/zones/counting.h"
 
 using namespace ocelli;
 using namespace ocelli::api;
@@ -12,7 +12,7 @@ using fusion::FusedObject;
 using fusion::Fuser;
 
 static_assert(OCELLI_MAX_PEERS == fusion::kMaxPeers && OCELLI_MAX_TRACKS >= fusion::kMaxTracks &&
-              OCELLI_SIGHTING_BYTES == sizeof(fusion::PackedSighting) &&
+              OCELLI_SIGHTING_BYTES == sizeof(fusion::PackedDetection) &&
               OCELLI_FUSER_STATE_BYTES >= Fuser::kMaxStateBytes &&
               OCELLI_PEER_CALIBRATED == static_cast<int>(fusion::PeerState::kCalibrated));
 static_assert(offsetof(ocelli_object, seen_by) == offsetof(FusedObject, seen_by) &&
@@ -34,17 +34,17 @@ ocelli_observation ocelli_fuser_see(ocelli_fuser* fuser, uint32_t captured, int3
                                     size_t count) {
   const fusion::Observation own = inside<Fuser>(fuser).see(
       captured, {width, height}, same_layout<const Detection>(detections, count));
-  return {own.camera,       own.captured,         own.frame.width,
-          own.frame.height, own.sightings.data(), own.sightings.size()};
+  return {own.camera,       own.captured,          own.frame.width,
+          own.frame.height, own.detections.data(), own.detections.size()};
 }
 
 bool ocelli_fuser_receive(ocelli_fuser* fuser, const ocelli_observation* observation) {
-  const auto& [camera, captured, width, height, sightings, count] = *observation;
+  const auto& [camera, captured, width, height, shared, count] = *observation;
   return inside<Fuser>(fuser).receive(
       {camera,
        captured,
        {width, height},
-       {static_cast<const fusion::PackedSighting*>(sightings), count}});
+       {static_cast<const fusion::PackedDetection*>(shared), count}});
 }
 
 size_t ocelli_fuser_fuse(ocelli_fuser* fuser, ocelli_object* objects, size_t capacity) {

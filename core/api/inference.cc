@@ -81,9 +81,11 @@ const void* ocelli_engine_output(const ocelli_engine* engine, int32_t index) {
 
 ocelli_error ocelli_engine_start(ocelli_engine* engine, ocelli_row_source rows, void* context) {
   Engine& state = inside<Engine>(engine);
-  if (!state.plan.loaded()) return "the engine has not been initialised";
+  if (!state.plan.loaded())
+    return to_error(OCELLI_ERROR(kWrongState, "the engine has not been initialised"));
   if (rows == nullptr && state.plan.streams_input()) {
-    return "the plan streams its input, so it needs a row source";
+    return to_error(
+        OCELLI_ERROR(kInvalidArgument, "the plan streams its input, so it needs a row source"));
   }
   state.executor.start({rows, context});
   return nullptr;

@@ -143,8 +143,8 @@ ocelli_error ocelli_node_init(ocelli_node* node, const ocelli_board* board,
              whole = board->microseconds && board->capture;
   // A node with no id is safe to hold, and refuses to start.
   create<State>(node, *board, fits && whole ? *config : ocelli_node_config{});
-  if (!whole) return "a board needs a clock and a camera";
-  return fits ? nullptr : "a node has at most 8 zones";
+  if (!whole) return to_error(OCELLI_ERROR(kInvalidArgument, "a board needs a clock and a camera"));
+  return fits ? nullptr : to_error(OCELLI_ERROR(kNoRoom, "a node has at most 8 zones"));
 }
 
 ocelli_error ocelli_node_set_detector(ocelli_node* node, ocelli_detector* detector,

@@ -6,7 +6,7 @@ namespace {
 constexpr float kLowestScore = 0.01F;   // of an object that I do not see myself
 constexpr float kLowestShared = 0.02F;  // of a detection that is worth sending
 
-// What a peer's vote and a detection beyond kMaxSightings count for, beside my own vote.
+// What a peer's vote and a detection beyond kMaxSharedDetections count for, beside my own vote.
 constexpr float kPeerWeight = 0.55F, kSurplusWeight = 0.6F;
 
 // Cortex-M4 cycles for the work that cannot be put off, measured among 30 objects.
@@ -42,7 +42,7 @@ bool outscores(const Detection* a, const Detection* b) {
 
 // Returns how many there are.
 size_t choose_best(Span<const Detection> detections, FrameSize frame,
-                   const Detection* (&best)[kMaxSightings]) {
+                   const Detection* (&best)[kMaxSharedDetections]) {
   size_t count = 0;
   for (const Detection& detection : detections) {
     if (is_valid(detection, frame)) rank<const Detection*>(&detection, best, count, outscores);
@@ -73,8 +73,8 @@ bool Fuser::receive(const Observation& observation) {
   neighbour->heard = neighbour->unread = true;
   neighbour->silent = 0;
   neighbour->captured = observation.captured;
-  neighbour->count = std::min<size_t>(observation.sightings.size(), kMaxSightings);
-  std::copy_n(observation.sightings.begin(), neighbour->count, neighbour->sightings);
+  neighbour->count = std::min<size_t>(observation.detections.size(), kMaxSharedDetections);
+  std::copy_n(observation.detections.begin(), neighbour->count, neighbour->shared);
   return true;
 }
 
@@ -99,38 +99,38 @@ Observation Fuser::see(Millis captured, FrameSize frame, Span<const Detection> d
   unsure_seconds_ = std::max(unsure_seconds_ - interval_, 0.0F);
   tracker_.advance(interval_);
 
-  const Detection* best[kMaxSightings];
+  const Detection* best[kMaxSharedDetections];
   const size_t count = choose_best(detections, frame, best);
   detections_ = detections;
 
-  Measurement measurements[kMaxSightings];
+  Measurement measurements[kMaxSharedDetections];
   for (size_t i = 0; i < count; ++i) {
     const Mark mark = view_.mark({*best[i]});
     measurements[i] = {mark, kFootNoise * mark.figure.jitter(), kHeightNoise, kShapeNoise};
   }
-  int8_t tracks[kMaxSightings];
+  int8_t tracks[kMaxSharedDetections];
   tracker_.observe(kOwn, {measurements, count}, 0, view_, tracks);
 
-  sighting_count_ = 0;
+  shared_count_ = 0;
   for (size_t i = 0; i < count; ++i) {
     untracked_[i] = tracks[i] == Tracker::kUntracked;
     if (best[i]->label >= kMaxLabels || best[i]->score < kLowestShared) continue;
-    Sighting sighting = {*best[i]};
+    SharedDetection shared = {*best[i]};
     if (!untracked_[i]) {
       const Track& track = tracker_.tracks()[tracks[i]];
-      sighting = {*best[i], track.id(), track.still(), track.settled()};
+      shared = {*best[i], track.id(), track.still(), track.settled()};
     }
-    sighting_tracks_[sighting_count_] = tracks[i];
-    sightings_[sighting_count_++] = pack(sighting, frame);
+    shared_tracks_[shared_count_] = tracks[i];
+    shared_[shared_count_++] = pack(shared, frame);
   }
-  return {camera_, captured, frame, {sightings_, sighting_count_}};
+  return {camera_, captured, frame, {shared_, shared_count_}};
 }
 
 void Fuser::take_votes(int slot, float offset) {
   Neighbour& neighbour = neighbours_.slots()[slot];
   const Projector projector(neighbour.calibration.trusted()->mapping);
-  Measurement measurements[kMaxSightings];
-  uint8_t origins[kMaxSightings];
+  Measurement measurements[kMaxSharedDetections];
+  uint8_t origins[kMaxSharedDetections];
   size_t count = 0;
   const float weight = kPeerWeight * std::max(neighbour.calibration.confidence(), 0.01F);
   Projection projection;
@@ -143,7 +143,7 @@ void Fuser::take_votes(int slot, float offset) {
     measurements[count] = neighbour.transfer.apply(mark, projection, neighbour.view);
     measurements[count++].mark.score *= weight * neighbour.transfer.record(mark.label);
   }
-  int8_t tracks[kMaxSightings];
+  int8_t tracks[kMaxSharedDetections];
   tracker_.observe(1 + slot, {measurements, count}, offset - neighbour.transfer.lag(), view_,
                    tracks);
 
@@ -160,7 +160,7 @@ void Fuser::take_votes(int slot, float offset) {
 
 int32_t Fuser::spare_cycles() const {
   int32_t spare =
-      options_.frame_cycles - kFrameCycles - kBoxCycles * static_cast<int32_t>(sighting_count_);
+      options_.frame_cycles - kFrameCycles - kBoxCycles * static_cast<int32_t>(shared_count_);
   for (const Neighbour& neighbour : neighbours_.slots()) {
     if (neighbour.unread && neighbour.calibration.trusted())
       spare -= kPeerCycles + kBoxCycles * neighbour.count;
@@ -244,12 +244,12 @@ size_t Fuser::report(Span<FusedObject> objects) const {
          0,
          1U << kOwn});
   };
-  const Detection* best[kMaxSightings];
+  const Detection* best[kMaxSharedDetections];
   const size_t chosen = choose_best(detections_, view_.frame(), best);
   for (size_t i = 0; i < chosen; ++i) {
     if (untracked_[i]) pass(*best[i], 1);
   }
-  if (chosen < kMaxSightings) return count;
+  if (chosen < kMaxSharedDetections) return count;
   for (const Detection& detection : detections_) {
     if (is_valid(detection, view_.frame()) && outscores(best[chosen - 1], &detection))
       pass(detection, kSurplusWeight);

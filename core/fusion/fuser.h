@@ -11,7 +11,7 @@
 
 #include "core/base/status.h"
 #include "core/fusion/neighbours.h"
-#include "core/fusion/tracker.h"
+#include "core/fusion/tracking/tracker.h"
 
 namespace ocelli::fusion {
 
@@ -135,10 +135,10 @@ class Fuser {
   Millis now_ = 0;
   float interval_ = 0;  // seconds since the one before
   Span<const Detection> detections_;
-  bool untracked_[kMaxSightings] = {};  // of the best detections, by rank
-  size_t sighting_count_ = 0;
-  PackedSighting sightings_[kMaxSightings] = {};
-  int8_t sighting_tracks_[kMaxSightings] = {};
+  bool untracked_[kMaxSharedDetections] = {};  // of the best detections, by rank
+  size_t shared_count_ = 0;
+  PackedDetection shared_[kMaxSharedDetections] = {};
+  int8_t shared_tracks_[kMaxSharedDetections] = {};
 };
 
 }  // namespace ocelli::fusion

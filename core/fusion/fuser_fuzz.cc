@@ -2,7 +2,7 @@
 #include <cstdlib>
 #include <memory>
 
-#include "core/fusion/counting.h"
+#include "core/fusion/zones/counting.h"
 
 using namespace ocelli;
 using namespace ocelli::fusion;
@@ -18,21 +18,21 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   Counter counter;
   if (!counter.add({{{0, 0}, {600, 100}, {300, 400}}, 3}).ok()) std::abort();
 
-  // Each record is a camera, a step of the clock, a count, and that many sightings.
+  // Each record is a camera, a step of the clock, a count, and that many shared detections.
   Millis now = 0;
   for (size_t at = 0; at + 3 <= size;) {
     const CameraId camera = data[at] % 4;
     now += data[at + 1] * data[at + 1] / 8;
     const size_t count =
-        std::min<size_t>(data[at + 2] % 80, (size - at - 3) / sizeof(PackedSighting));
-    const auto* const sightings = reinterpret_cast<const PackedSighting*>(data + at + 3);
-    at += 3 + count * sizeof(PackedSighting);
+        std::min<size_t>(data[at + 2] % 80, (size - at - 3) / sizeof(PackedDetection));
+    const auto* const shared = reinterpret_cast<const PackedDetection*>(data + at + 3);
+    at += 3 + count * sizeof(PackedDetection);
     if (camera != 0) {
-      fuser->receive({camera, now, kFrame, {sightings, count}});
+      fuser->receive({camera, now, kFrame, {shared, count}});
       continue;
     }
     Detection detections[80];
-    for (size_t i = 0; i < count; ++i) detections[i] = unpack(sightings[i], kFrame).detection;
+    for (size_t i = 0; i < count; ++i) detections[i] = unpack(shared[i], kFrame).detection;
     fuser->see(now, kFrame, {detections, count});
     FusedObject objects[kMaxTracks];
     const Span<const FusedObject> fused = {objects, fuser->fuse(objects)};

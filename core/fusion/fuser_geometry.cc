@@ -60,8 +60,9 @@ bool Fuser::transfer(int slot, const Detection& theirs, Box& mine, float& error)
 
 Status Fuser::set_ground_points(CameraId camera, FrameSize own_frame, FrameSize peer_frame,
                                 const PointPair (&pairs)[4]) {
-  if (!own_frame.valid() || !peer_frame.valid()) return Status::error("a frame has no size");
-  if (camera == camera_) return Status::error("a camera cannot be its own peer");
+  if (!own_frame.valid() || !peer_frame.valid())
+    return OCELLI_ERROR(kInvalidArgument, "a frame has no size");
+  if (camera == camera_) return OCELLI_ERROR(kInvalidArgument, "a camera cannot be its own peer");
   Point own[4], peer[4];
   for (int i = 0; i < 4; ++i) {
     own[i] = View(own_frame).from_pixels(pairs[i].own);
@@ -69,12 +70,13 @@ Status Fuser::set_ground_points(CameraId camera, FrameSize own_frame, FrameSize 
   }
   Hypothesis hypothesis;
   if (!mapping_through(peer, own, hypothesis.mapping)) {
-    return Status::error(
+    return OCELLI_ERROR(
+        kInvalidArgument,
         "the four points must be in the same order in both views, with no three on a line");
   }
   set_frame(own_frame);
   if (!assume(camera, peer_frame, hypothesis))
-    return Status::error("every slot holds a calibrated peer");
+    return OCELLI_ERROR(kNoRoom, "every slot holds a calibrated peer");
   return {};
 }
 

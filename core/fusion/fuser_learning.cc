@@ -12,9 +12,9 @@ constexpr float kUnsureSeconds = 60;
 // My own box, moved to a peer's moment. A trusted mapping is tested on these and never on fused
 // boxes, or it would confirm itself.
 Mark Fuser::own_mark(size_t i, float offset) const {
-  Mark mark = view_.mark(unpack(sightings_[i], view_.frame()));
-  if (sighting_tracks_[i] == Tracker::kUntracked) return mark;
-  const Track& track = tracker_.tracks()[sighting_tracks_[i]];
+  Mark mark = view_.mark(unpack(shared_[i], view_.frame()));
+  if (shared_tracks_[i] == Tracker::kUntracked) return mark;
+  const Track& track = tracker_.tracks()[shared_tracks_[i]];
   mark.figure.foot = mark.figure.foot + offset * track.motion().velocity();
   return mark;
 }
@@ -32,7 +32,7 @@ void Fuser::calibrate(Neighbour& neighbour, Basis basis, int32_t& spare) {
   const float offset = seconds_between(now_, neighbour.captured);
   MovingSpots mine(basis == Basis::kOwnBoxes ? scale_ : fused_scale_), theirs(neighbour.scale);
   if (basis == Basis::kOwnBoxes) {
-    for (size_t i = 0; i < sighting_count_; ++i) mine.add(own_mark(i, offset));
+    for (size_t i = 0; i < shared_count_; ++i) mine.add(own_mark(i, offset));
   } else {
     for (const Track& track : tracker_.tracks()) {
       if (track.seen_by() == 0) continue;
@@ -59,8 +59,8 @@ void Fuser::follow_calibration(int slot) {
 bool Fuser::learn(Neighbour& neighbour, const Projector& projector, const Mark& theirs,
                   const Mark& carried, int8_t track, float offset) {
   const size_t i =
-      std::find(sighting_tracks_, sighting_tracks_ + sighting_count_, track) - sighting_tracks_;
-  if (i == sighting_count_ || track == Tracker::kUntracked) {
+      std::find(shared_tracks_, shared_tracks_ + shared_count_, track) - shared_tracks_;
+  if (i == shared_count_ || track == Tracker::kUntracked) {
     neighbour.transfer.note(theirs, false);
     return false;
   }

@@ -1,4 +1,4 @@
-// The Fuser's contract, on a few boxes. host/fusion/replay_test.cc has whole scenes.
+// The Fuser's contract, on a few boxes. host/fleet/replay/replay_test.cc has whole scenes.
 #include "core/fusion/fuser.h"
 
 #include <gtest/gtest.h>
@@ -21,7 +21,7 @@ Detection person(float x, float score = 0.6F) { return {{x - 15, 220, x + 15, 30
 class Fusing : public ::testing::Test {
  protected:
   bool hear(const std::vector<Detection>& detections, Millis captured, CameraId camera = 2) {
-    std::vector<PackedSighting> packed;
+    std::vector<PackedDetection> packed;
     packed.reserve(detections.size());
     for (const Detection& d : detections) packed.push_back(pack({d, 77, false, true}, kFrame));
     return fuser_.receive({camera, captured, kFrame, packed});
@@ -29,7 +29,7 @@ class Fusing : public ::testing::Test {
   // Fuses a frame, and moves the clock on.
   std::vector<FusedObject> frame(const std::vector<Detection>& detections) {
     std::vector<FusedObject> objects(kMaxTracks + detections.size());
-    sent_ = fuser_.see(now_, kFrame, detections).sightings.size();
+    sent_ = fuser_.see(now_, kFrame, detections).detections.size();
     objects.resize(fuser_.fuse(objects));
     now_ += 200;
     return objects;
@@ -160,7 +160,7 @@ TEST_F(Fusing, PassesOnMoreDetectionsThanItCanTrackAndSkipsBrokenOnes) {
     crowd.push_back({{x, y, x + 12, y + 30}, 0.5F, 0});
   }
   for (int i = 0; i < 3; ++i) EXPECT_EQ(frame(crowd).size(), 200U);
-  EXPECT_EQ(sent_, size_t{kMaxSightings});
+  EXPECT_EQ(sent_, size_t{kMaxSharedDetections});
 }
 
 TEST_F(Fusing, RefusesPointsThatNoPlaneGives) {

@@ -5,7 +5,7 @@
 // their ids, which needs no list of them.
 #pragma once
 
-#include "core/fusion/track.h"
+#include "core/fusion/tracking/track.h"
 
 namespace ocelli::fusion {
 
@@ -25,13 +25,13 @@ struct Neighbour {
   bool heard = false, unread = false;
   uint8_t count = 0;
   Millis captured = 0;
-  PackedSighting sightings[kMaxSightings] = {};
+  PackedDetection shared[kMaxSharedDetections] = {};
 
   // A frame of another shape shows something else, so it voids the geometry.
   void set_frame(FrameSize frame);
   void start_over();
 
-  Mark mark(int i) const { return view.mark(unpack(sightings[i], view.frame())); }
+  Mark mark(int i) const { return view.mark(unpack(shared[i], view.frame())); }
 };
 
 class Neighbours {

@@ -1,6 +1,6 @@
 #include "core/fusion/observation.h"
 
-#include "core/fusion/arithmetic.h"
+#include "core/base/arithmetic.h"
 
 namespace ocelli::fusion {
 namespace {
@@ -9,22 +9,22 @@ constexpr int32_t kSteps = 2047, kScoreSteps = 127;
 
 }  // namespace
 
-PackedSighting pack(const Sighting& sighting, FrameSize frame) {
+PackedDetection pack(const SharedDetection& shared, FrameSize frame) {
   const auto step = [](float value, int32_t side) -> uint64_t {
     return quantise(value * kSteps / static_cast<float>(side), 0, kSteps);
   };
-  const auto& [box, score, label] = sighting.detection;
+  const auto& [box, score, label] = shared.detection;
   const uint64_t bits = step(box.x1, frame.width) | step(box.y1, frame.height) << 11 |
                         step(box.x2, frame.width) << 22 | step(box.y2, frame.height) << 33 |
-                        uint64_t{sighting.id & kMaxObjectId} << 44;
-  PackedSighting packed{};
+                        uint64_t{shared.id & kMaxObjectId} << 44;
+  PackedDetection packed{};
   for (int i = 0; i < 8; ++i) packed.bytes[i] = static_cast<uint8_t>(bits >> 8 * i);
-  packed.bytes[8] = quantise(score * kScoreSteps, 1, kScoreSteps) | (sighting.still ? 0x80 : 0);
-  packed.bytes[9] = (label & 0x7F) | (sighting.settled ? 0x80 : 0);
+  packed.bytes[8] = quantise(score * kScoreSteps, 1, kScoreSteps) | (shared.still ? 0x80 : 0);
+  packed.bytes[9] = (label & 0x7F) | (shared.settled ? 0x80 : 0);
   return packed;
 }
 
-Sighting unpack(const PackedSighting& packed, FrameSize frame) {
+SharedDetection unpack(const PackedDetection& packed, FrameSize frame) {
   uint64_t bits = 0;
   for (int i = 0; i < 8; ++i) bits |= uint64_t{packed.bytes[i]} << 8 * i;
   const auto pixel = [&](int shift, int32_t side) {

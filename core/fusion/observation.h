@@ -10,8 +10,8 @@
 
 namespace ocelli::fusion {
 
-inline constexpr int kMaxSightings = 60;  // in one observation
-inline constexpr int kMaxLabels = 128;    // later classes are tracked, but not shared
+inline constexpr int kMaxSharedDetections = 60;  // in one observation
+inline constexpr int kMaxLabels = 128;           // later classes are tracked, but not shared
 
 using CameraId = uint32_t;
 
@@ -27,28 +27,28 @@ struct FrameSize {
   }
 };
 
-struct Sighting {
+struct SharedDetection {
   Detection detection;
   ObjectId id = 0;
   bool still = false;    // it has not moved for some seconds
   bool settled = false;  // its identity is old enough to win against a new one
 };
 
-// A sighting as it travels. From the lowest bit of the first byte: x1, y1, x2, y2 in 2047ths of the
-// frame (11 bits each), id (20), score in 127ths (7), still (1), label (7), settled (1).
-// Any ten bytes are safe to receive.
-struct PackedSighting {
+// A shared detection as it travels. From the lowest bit of the first byte: x1, y1, x2, y2 in
+// 2047ths of the frame (11 bits each), id (20), score in 127ths (7), still (1), label (7), settled
+// (1). Any ten bytes are safe to receive.
+struct PackedDetection {
   uint8_t bytes[10];
 };
 
-PackedSighting pack(const Sighting& sighting, FrameSize frame);
-Sighting unpack(const PackedSighting& packed, FrameSize frame);
+PackedDetection pack(const SharedDetection& shared, FrameSize frame);
+SharedDetection unpack(const PackedDetection& packed, FrameSize frame);
 
 struct Observation {
   CameraId camera = 0;
   Millis captured = 0;  // on the clock of whoever holds the observation
   FrameSize frame;
-  Span<const PackedSighting> sightings;  // best first; empty means "I see nothing"
+  Span<const PackedDetection> detections;  // best first; empty means "I see nothing"
 };
 
 }  // namespace ocelli::fusion

@@ -123,10 +123,14 @@ Status Fuser::restore(Span<const uint8_t> bytes) {
   Cursor<const uint8_t> reader(bytes);
   Header header;
   header.for_each_field(reader);
-  if (!reader.ok() || header.magic != kMagic) return Status::error("not a saved calibration");
-  if (header.version > kVersion) return Status::error("the calibration is from a later release");
-  if (!is_intact(reader, header)) return Status::error("the calibration is damaged or cut short");
-  if (header.camera != camera_) return Status::error("the calibration is another camera's");
+  if (!reader.ok() || header.magic != kMagic)
+    return OCELLI_ERROR(kCorrupt, "not a saved calibration");
+  if (header.version > kVersion)
+    return OCELLI_ERROR(kUnsupported, "the calibration is from a later release");
+  if (!is_intact(reader, header))
+    return OCELLI_ERROR(kCorrupt, "the calibration is damaged or cut short");
+  if (header.camera != camera_)
+    return OCELLI_ERROR(kUnsupported, "the calibration is another camera's");
 
   // Objects were probably named after the last save, and peers may still use those names.
   tracker_.skip_ids((header.next_id + 1024) & kMaxObjectId);

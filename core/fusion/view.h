@@ -2,7 +2,7 @@
 // side. Nothing learned in them depends on a camera's resolution.
 #pragma once
 
-#include "core/fusion/matrix.h"
+#include "core/base/matrix.h"
 #include "core/fusion/observation.h"
 
 namespace ocelli::fusion {
@@ -36,7 +36,7 @@ struct Figure {
   }
 };
 
-// A sighting in view coordinates.
+// A shared detection in view coordinates.
 struct Mark {
   Figure figure;
   float score = 0;
@@ -83,19 +83,19 @@ class View {
     return {a.x, a.y, b.x, b.y};
   }
 
-  constexpr Mark mark(const Sighting& sighting) const {
+  constexpr Mark mark(const SharedDetection& shared) const {
     constexpr float kSmallest = 1.0F / 2048;
-    const auto& [pixels, score, label] = sighting.detection;
+    const auto& [pixels, score, label] = shared.detection;
     const Figure figure = {from_pixels({pixels.centre_x(), pixels.y2}),
                            std::max(pixels.width() / side_, kSmallest),
                            std::max(pixels.height() / side_, kSmallest)};
     const Box box = figure.box(), inner = interior();
     return {figure,
             std::min(score, 1.0F),
-            sighting.id,
+            shared.id,
             static_cast<int16_t>(label),
-            sighting.still,
-            sighting.settled,
+            shared.still,
+            shared.settled,
             box.x1 < inner.x1 || box.y1 < inner.y1 || box.x2 > inner.x2 || box.y2 > inner.y2};
   }
 

@@ -5,14 +5,15 @@
 namespace ocelli::nn {
 
 Status Executor::init(const Plan& plan, Span<uint8_t> arena, Span<uint8_t> fast) {
-  if (!plan.loaded()) return Status::error("the plan has not been loaded");
+  if (!plan.loaded()) return OCELLI_ERROR(kWrongState, "the plan has not been loaded");
   if (arena.size() < plan.arena_bytes())
-    return Status::error("the arena is too small for the plan");
+    return OCELLI_ERROR(kNoRoom, "the arena is too small for the plan");
   if (fast.size() < plan.fast_bytes()) {
-    return Status::error("the fast region is too small for the plan");
+    return OCELLI_ERROR(kNoRoom, "the fast region is too small for the plan");
   }
   if ((reinterpret_cast<uintptr_t>(arena.data()) | reinterpret_cast<uintptr_t>(fast.data())) % 4) {
-    return Status::error("the arena and the fast region must be aligned to four bytes");
+    return OCELLI_ERROR(kInvalidArgument,
+                        "the arena and the fast region must be aligned to four bytes");
   }
   *this = {};
   plan_ = plan;

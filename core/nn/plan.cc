@@ -12,7 +12,9 @@ namespace {
 // Keeps every offset and count inside an int32_t.
 constexpr uint32_t kMaxRegionBytes = 1U << 30;
 
-constexpr Status kMalformed = Status::error("the plan is malformed; compile the model again");
+Status malformed() {
+  return OCELLI_ERROR(kCorrupt, "the plan is malformed; compile the model again");
+}
 
 constexpr bool within(uint64_t offset, uint64_t bytes, uint32_t region_bytes) {
   return bytes == 0 ? offset <= region_bytes : offset + bytes + kOverread <= region_bytes;
@@ -38,19 +40,20 @@ uint32_t plan_checksum(Span<const uint8_t> plan) {
 
 Status Plan::load(Span<const uint8_t> bytes, Plan& plan) {
   if (reinterpret_cast<uintptr_t>(bytes.data()) % 4 != 0) {
-    return Status::error("the plan must be aligned to four bytes");
+    return OCELLI_ERROR(kInvalidArgument, "the plan must be aligned to four bytes");
   }
   const auto* header = reinterpret_cast<const PlanHeader*>(bytes.data());
   if (bytes.size() < sizeof(PlanHeader) || header->magic != kPlanMagic) {
-    return Status::error("this is not a plan; make one with `ocelli compile`");
+    return OCELLI_ERROR(kCorrupt, "this is not a plan; make one with `ocelli compile`");
   }
   if (header->version != kPlanVersion) {
-    return Status::error("the plan is for another version of the engine; compile the model again");
+    return OCELLI_ERROR(kUnsupported,
+                        "the plan is for another version of the engine; compile the model again");
   }
-  if (header->bytes > bytes.size()) return Status::error("the plan is truncated");
+  if (header->bytes > bytes.size()) return OCELLI_ERROR(kCorrupt, "the plan is truncated");
   if (header->bytes < sizeof(PlanHeader) ||
       header->checksum != plan_checksum(bytes.first(header->bytes))) {
-    return Status::error("the plan is corrupt: its checksum is wrong");
+    return OCELLI_ERROR(kCorrupt, "the plan is corrupt: its checksum is wrong");
   }
   Plan candidate;
   candidate.header_ = header;
@@ -96,19 +99,20 @@ bool Plan::holds(const View& view) const {
 
 Status Plan::check(const Layer& layer) const {
   if (find_kernels(layer.kernels) == nullptr) {
-    return Status::error("the plan is for another processor; compile the model for this target");
+    return OCELLI_ERROR(kUnsupported,
+                        "the plan is for another processor; compile the model for this target");
   }
   for (const Section part :
        {layer.parameters, layer.weights, layer.first_table, layer.combination, layer.last_table}) {
-    if (!holds(part)) return kMalformed;
+    if (!holds(part)) return malformed();
   }
   for (const int32_t view : {layer.input, layer.operand, layer.output}) {
-    if (view < kNoView || view >= static_cast<int32_t>(views().size())) return kMalformed;
+    if (view < kNoView || view >= static_cast<int32_t>(views().size())) return malformed();
   }
   if (layer.output == kNoView || views()[layer.output].buffer.region == Region::kPlan ||
       !holds(layer.scratch) || layer.scratch.region == Region::kPlan ||
       layer.scratch.offset % 4 != 0 || !is_sound(Task(*this, layer, Regions{}))) {
-    return kMalformed;
+    return malformed();
   }
   return {};
 }
@@ -116,30 +120,31 @@ Status Plan::check(const Layer& layer) const {
 Status Plan::check() const {
   const PlanHeader& header = *header_;
   if (std::max({header.bytes, header.arena_bytes, header.fast_bytes}) > kMaxRegionBytes) {
-    return kMalformed;
+    return malformed();
   }
   for (const Section part : {header.inputs, header.outputs, header.views, header.layers,
                              header.steps, header.attachment}) {
-    if (!holds(part)) return kMalformed;
+    if (!holds(part)) return malformed();
   }
   for (const Span<const Port> ports : {inputs(), outputs()}) {
-    if (ports.empty()) return kMalformed;
+    if (ports.empty()) return malformed();
     for (const Port& port : ports) {
-      if (!holds(port)) return kMalformed;
+      if (!holds(port)) return malformed();
     }
   }
   for (const View& view : views()) {
-    if (!holds(view)) return kMalformed;
+    if (!holds(view)) return malformed();
   }
   for (const Layer& layer : layers()) OCELLI_TRY(check(layer));
   for (const Step& step : steps()) {
     if (step.layer >= layers().size() || step.rows == 0 ||
         step.first_row + step.rows > views()[layers()[step.layer].output].height) {
-      return kMalformed;
+      return malformed();
     }
   }
   if (kLinkedKernels.has_all(kernels_used(header))) return {};
-  return Status::error(
+  return OCELLI_ERROR(
+      kUnsupported,
       "the plan needs a kernel that this firmware was built without; export the model with "
       "--all-kernels and flash again");
 }

@@ -1,6 +1,6 @@
 #include "core/nn/selftest.h"
 
-#include "core/nn/bytes.h"
+#include "core/base/bytes.h"
 
 namespace ocelli::nn {
 namespace {
@@ -58,10 +58,12 @@ Status check_self_test(Span<const uint8_t> bytes, const Plan& plan, Executor& ex
   const auto expected =
       rest.size() < sizeof(SelfTestVector) ? SelfTestVector{} : load<SelfTestVector>(rest.data());
   if (expected.magic != SelfTestVector::kMagic) {
-    return Status::error("the plan carries no self-test vector; `ocelli export` adds one");
+    return OCELLI_ERROR(kUnsupported,
+                        "the plan carries no self-test vector; `ocelli export` adds one");
   }
   if (run_self_test(plan, executor, between_steps).digest == expected.digest) return {};
-  return Status::error(
+  return OCELLI_ERROR(
+      kSelfTestFailed,
       "the self-test failed: this build does not give the exporting computer's bytes. Check the "
       "compiler's flags, the stack's size, and that nothing else writes to the arena");
 }

@@ -1,8 +1,8 @@
 // How one node is set up.
 #pragma once
 
-#include "core/fusion/counting.h"
 #include "core/fusion/wbf.h"
+#include "core/fusion/zones/counting.h"
 #include "core/vision/pipeline.h"
 #include "core/wire/packet.h"
 

@@ -48,8 +48,9 @@ Arrival Links::receive(Bytes bytes, Address from, Time now) {
   Arrival arrival;
   arrival.address = from;
   arrival.time = now;
-  if (const wire::Flaw flaw = unseal(bytes, hmac_, arrival.packet); flaw != wire::Flaw::kNone) {
-    reject(flaw, arrival);
+  if (const wire::ParseError parse_error = unseal(bytes, hmac_, arrival.packet);
+      parse_error != wire::ParseError::kNone) {
+    reject(parse_error, arrival);
     return arrival;
   }
   const Header& header = arrival.packet.header;
@@ -83,12 +84,12 @@ Arrival Links::receive(Bytes bytes, Address from, Time now) {
   return arrival;
 }
 
-void Links::reject(wire::Flaw flaw, Arrival& arrival) {
-  ++(flaw == wire::Flaw::kForged ? counters_.forged : counters_.malformed);
-  if (flaw == wire::Flaw::kForged && other_key_.take(arrival.time)) {
+void Links::reject(wire::ParseError parse_error, Arrival& arrival) {
+  ++(parse_error == wire::ParseError::kForged ? counters_.forged : counters_.malformed);
+  if (parse_error == wire::ParseError::kForged && other_key_.take(arrival.time)) {
     notice(arrival, Notice::Kind::kOtherKey, self_.from);
   }
-  if (flaw == wire::Flaw::kOtherVersion && other_version_.take(arrival.time)) {
+  if (parse_error == wire::ParseError::kOtherVersion && other_version_.take(arrival.time)) {
     notice(arrival, Notice::Kind::kOtherVersion, self_.from);
   }
 }

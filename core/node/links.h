@@ -117,7 +117,7 @@ class Links {
   const Counters& counters() const { return counters_; }
 
  private:
-  void reject(wire::Flaw flaw, Arrival& arrival);
+  void reject(wire::ParseError parse_error, Arrival& arrival);
   void judge_hello(Arrival& arrival);
   void judge_new_session(Link& link, Arrival& arrival);
   void bind_to(Link& link, Arrival& arrival, Time floor);

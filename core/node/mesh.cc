@@ -134,7 +134,7 @@ void Mesh::serve(const Arrival& arrival) {
     if (header.kind == Kind::kFrame && decode(arrival.packet.body, body)) {
       const auto captured =
           static_cast<fusion::Millis>(header.sent - body.age + link.clock.offset());
-      peers_.take(slot, body.number, {header.from, captured, body.frame, body.sightings});
+      peers_.take(slot, body.number, {header.from, captured, body.frame, body.detections});
     }
   }
 
@@ -183,10 +183,10 @@ void Mesh::tick(uint32_t frame_interval, bool blind, Time now) {
 
 void Mesh::share(uint32_t number, const fusion::Observation& observation, Time now) {
   const size_t room =
-      (channel_.body_bytes() - wire::kFrameBodyBytes) / sizeof(fusion::PackedSighting);
+      (channel_.body_bytes() - wire::kFrameBodyBytes) / sizeof(fusion::PackedDetection);
   const wire::FrameBody body = {
       number, static_cast<fusion::Millis>(now) - observation.captured, observation.frame,
-      observation.sightings.first(std::min(room, observation.sightings.size()))};
+      observation.detections.first(std::min(room, observation.detections.size()))};
   // Where the rate does not reach to all, they take turns.
   for (int i = 0; i < kMaxLinks && channel_.has_credit(now); ++i) {
     Link& link = table_[first_served_];

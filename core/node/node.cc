@@ -11,22 +11,23 @@ constexpr Time kTickInterval = 50, kSaveInterval = 3'600'000;
 
 Status check(const Config& config) {
   const LinkConfig& link = config.link;
-  if (config.id == 0) return Status::error("a node needs an id, from 1");
+  if (config.id == 0) return OCELLI_ERROR(kInvalidArgument, "a node needs an id, from 1");
   if (link.format == Format::kPaper && config.id > UINT8_MAX) {
-    return Status::error("the paper's format has ids from 1 to 255");
+    return OCELLI_ERROR(kInvalidArgument, "the paper's format has ids from 1 to 255");
   }
   if (link.snapshots && (link.format != Format::kPaper || !link.serial)) {
-    return Status::error("snapshots need the paper's format on a serial line");
+    return OCELLI_ERROR(kInvalidArgument, "snapshots need the paper's format on a serial line");
   }
   if (link.max_packet_bytes < kLeastPacketBytes) {
-    return Status::error("the link must carry packets of at least 100 bytes");
+    return OCELLI_ERROR(kInvalidArgument, "the link must carry packets of at least 100 bytes");
   }
   if (config.method == Method::kWbf && !config.zones.empty()) {
-    return Status::error("zones need tracks, which the method wbf does not make");
+    return OCELLI_ERROR(kInvalidArgument, "zones need tracks, which the method wbf does not make");
   }
   size_t longest = std::strlen(config.name);
   for (const Zone& zone : config.zones) longest = std::max(longest, std::strlen(zone.name));
-  if (longest > kMaxNameBytes) return Status::error("a name has at most 200 bytes");
+  if (longest > kMaxNameBytes)
+    return OCELLI_ERROR(kInvalidArgument, "a name has at most 200 bytes");
   return {};
 }
 
@@ -89,16 +90,17 @@ Node::Node(Board& board, const Config& config) : board_(board), config_(config) 
 Status Node::set_model(const Model& model) {
   const Span<const char> labels = labels_of(model);
   if (labels.empty() || labels[labels.size() - 1] != 0 || labels.size() > kMaxLabelBytes) {
-    return Status::error(
+    return OCELLI_ERROR(
+        kInvalidArgument,
         "a model needs labels that each end in a zero byte, of 30,000 bytes at most");
   }
   if (model.detector && model.memory.empty())
-    return Status::error("a detector needs memory for boxes");
+    return OCELLI_ERROR(kNoRoom, "a detector needs memory for boxes");
   const auto count = std::count(labels.begin(), labels.end(), 0);
   const int32_t shared = config_.link.paper_label;
   if (speaks_paper() && (shared >= count || (shared < 0 && count > 1))) {
-    return Status::error(
-        "the paper's format has no classes, so choose one of the model's to share");
+    return OCELLI_ERROR(kInvalidArgument,
+                        "the paper's format has no classes, so choose one of the model's to share");
   }
 
   const uint32_t hash = hash_of(labels);
@@ -117,8 +119,9 @@ Status Node::set_model(const Model& model) {
 }
 
 Status Node::start() {
-  if (started_) return Status::error("the node has been started already");
-  if (profile_.labels.empty()) return Status::error("a node needs a model before it starts");
+  if (started_) return OCELLI_ERROR(kWrongState, "the node has been started already");
+  if (profile_.labels.empty())
+    return OCELLI_ERROR(kWrongState, "a node needs a model before it starts");
   OCELLI_TRY(check(config_));
   counter_ = {};
   for (const Zone& zone : config_.zones) OCELLI_TRY(counter_.add(zone.shape));
@@ -160,7 +163,7 @@ void Node::save_when_due() {
 
 Status Node::set_ground_points(NodeId peer, fusion::FrameSize own_frame,
                                fusion::FrameSize peer_frame, const fusion::PointPair (&pairs)[4]) {
-  if (peer == 0) return Status::error("a peer's id is at least 1");
+  if (peer == 0) return OCELLI_ERROR(kInvalidArgument, "a peer's id is at least 1");
   OCELLI_TRY(peers_.fuser().set_ground_points(peer, own_frame, peer_frame, pairs));
   peers_.follow_slots();
   return {};
@@ -224,11 +227,11 @@ bool Node::begin_frame() {
   Status status;
   if (frame_.detected) {
     const bool sized = fusion::FrameSize{frame_.image.width, frame_.image.height}.valid();
-    if (!sized) status = Status::error("the frame has no size");
+    if (!sized) status = OCELLI_ERROR(kInvalidArgument, "the frame has no size");
   } else {
     status = model_.detector
                  ? model_.detector->start(frame_.image, config_.detection, model_.memory)
-                 : Status::error("the model has no detector");
+                 : OCELLI_ERROR(kUnsupported, "the model has no detector");
   }
   if (!status.ok()) {
     if (bad_frame_.take(now()))

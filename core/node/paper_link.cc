@@ -34,8 +34,8 @@ void PaperLink::receive(Bytes bytes, Time now) {
 void PaperLink::share(const ImageView& image, Span<const Detection> detections, Time now) {
   if (!channel_.has_credit(now)) return;
   const fusion::FrameSize frame = {image.upright_width(), image.upright_height()};
-  wire::WireDet boxes[fusion::kMaxSightings];
-  const size_t room = std::min<size_t>(fusion::kMaxSightings,
+  wire::WireDet boxes[fusion::kMaxSharedDetections];
+  const size_t room = std::min<size_t>(fusion::kMaxSharedDetections,
                                        (config_.link.max_packet_bytes - 4) / sizeof(wire::WireDet));
   size_t count = 0;
   for (const Detection& detection : detections) {

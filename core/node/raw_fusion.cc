@@ -9,7 +9,7 @@ void RawFusion::clear(int source) {
 
 void RawFusion::add(int source, const Detection& detection, fusion::FrameSize frame) {
   // Peers leave room for my own boxes.
-  if (count_ >= kCapacity - (source == 0 ? 0 : fusion::kMaxSightings)) return;
+  if (count_ >= kCapacity - (source == 0 ? 0 : fusion::kMaxSharedDetections)) return;
   boxes_[count_++] = {rescale(detection, frame, {1, 1}), source};
 }
 

@@ -23,7 +23,8 @@ Status begin_session(Board& board, const Config& config, uint64_t& session) {
   uint64_t boots = 0;
   const bool random = board.entropy(entropy), counted = count_boot(board, boots);
   if (!random && !counted) {
-    return Status::error(
+    return OCELLI_ERROR(
+        kDeviceFailed,
         "the board needs a source of entropy or storage, to resist replayed packets");
   }
   // The first byte is not that of a packet, so this signature can never serve as a tag.

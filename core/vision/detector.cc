@@ -4,7 +4,7 @@ namespace ocelli::vision {
 
 Status Detector::init(const nn::Plan& plan, const nn::Executor& executor) {
   if (plan.input_count() != 1 || plan.output_count() > Head::kMaxOutputs) {
-    return Status::error("a detector has one input and at most 12 outputs");
+    return OCELLI_ERROR(kInvalidArgument, "a detector has one input and at most 12 outputs");
   }
   plan_ = plan;
   executor_ = executor;

@@ -119,17 +119,18 @@ void decode_level(const Head& head, const FeatureMap& classes, const FeatureMap&
 
 Status validate_yolo(const Head& head, Span<const FeatureMap> outputs) {
   if (head.anchors.empty() || head.anchors.size() % outputs.size() != 0) {
-    return Status::error("a YOLO head needs anchors, as many for each output");
+    return OCELLI_ERROR(kInvalidArgument, "a YOLO head needs anchors, as many for each output");
   }
   for (const Anchor& anchor : head.anchors) {
     if (!within(anchor.width, 1e-6F, 1e6F) || !within(anchor.height, 1e-6F, 1e6F)) {
-      return Status::error("an anchor's width and height must be positive");
+      return OCELLI_ERROR(kInvalidArgument, "an anchor's width and height must be positive");
     }
   }
   const int64_t per_output = head.anchors.size() / outputs.size();
   for (const FeatureMap& map : outputs) {
     if (map.channels() != per_output * (5 + head.label_count)) {
-      return Status::error("a YOLO output must have anchors x (5 + labels) channels");
+      return OCELLI_ERROR(kInvalidArgument,
+                          "a YOLO output must have anchors x (5 + labels) channels");
     }
   }
   return {};
@@ -141,22 +142,25 @@ Status validate_levels(const Head& head, Span<const FeatureMap> outputs) {
     levels += boxes_for(outputs, i, head.label_count) != nullptr;
   }
   if (2 * levels == outputs.size()) return {};
-  return Status::error(
+  return OCELLI_ERROR(
+      kInvalidArgument,
       "this head's outputs must come in pairs of one size: 4 channels, and one for each label");
 }
 
 }  // namespace
 
 Status validate(const Head& head, Span<const FeatureMap> outputs) {
-  if (head.label_count < 1) return Status::error("a detector needs at least one label");
+  if (head.label_count < 1)
+    return OCELLI_ERROR(kInvalidArgument, "a detector needs at least one label");
   if (!within(head.nms_iou, 0, 1)) {
-    return Status::error("the NMS IoU must be from 0 to 1");
+    return OCELLI_ERROR(kInvalidArgument, "the NMS IoU must be from 0 to 1");
   }
   if (outputs.empty() || outputs.size() > Head::kMaxOutputs) {
-    return Status::error("a detector must have from 1 to 12 outputs");
+    return OCELLI_ERROR(kInvalidArgument, "a detector must have from 1 to 12 outputs");
   }
   for (const FeatureMap& map : outputs) {
-    if (!map.is_readable()) return Status::error("outputs must be int8, uint8 or float32");
+    if (!map.is_readable())
+      return OCELLI_ERROR(kInvalidArgument, "outputs must be int8, uint8 or float32");
   }
   switch (head.kind) {
     case HeadKind::kYoloV2:
@@ -168,9 +172,10 @@ Status validate(const Head& head, Span<const FeatureMap> outputs) {
     case HeadKind::kFomo:
     case HeadKind::kFomoUnclustered:
       if (outputs.size() == 1 && outputs[0].channels() == head.label_count + 1) return {};
-      return Status::error("FOMO has one output, with a channel for the background and each label");
+      return OCELLI_ERROR(kInvalidArgument,
+                          "FOMO has one output, with a channel for the background and each label");
   }
-  return Status::error("the head is unknown");
+  return OCELLI_ERROR(kInvalidArgument, "the head is unknown");
 }
 
 Span<Detection> decode(const Head& head, Span<const FeatureMap> outputs, float threshold,

@@ -35,7 +35,7 @@ Status Pipeline::init(Span<const uint8_t> attachment, const nn::TensorInfo& inpu
   OCELLI_TRY(validate(head_, outputs));
   OCELLI_TRY(validate(header.tiling, input.width, input.height));
   if (header.tiling.estimate != 0 && !measures_size(head_.kind)) {
-    return Status::error("FOMO measures no sizes, so it cannot estimate one");
+    return OCELLI_ERROR(kInvalidArgument, "FOMO measures no sizes, so it cannot estimate one");
   }
   prior_ = header.tiling.enabled() ? header.tiling : assumed_prior(head_);
   cell_fraction_ = measures_size(head_.kind) ? 0 : 1.0F / outputs[0].width();
@@ -50,11 +50,13 @@ Status Pipeline::start(const ImageView& image, const FrameOptions& options,
   grid_ = {};
   tile_ = inferences_ = 0;
   detections_ = {};
-  if (attachment_.header == nullptr) return Status::error("the detector has not been initialised");
+  if (attachment_.header == nullptr)
+    return OCELLI_ERROR(kWrongState, "the detector has not been initialised");
   OCELLI_TRY(validate(image));
   if (!(options.score_threshold <= 1))
-    return Status::error("the score threshold must be at most 1");
-  if (options.tiling > Tiling::kEstimate) return Status::error("the tiling mode is unknown");
+    return OCELLI_ERROR(kInvalidArgument, "the score threshold must be at most 1");
+  if (options.tiling > Tiling::kEstimate)
+    return OCELLI_ERROR(kInvalidArgument, "the tiling mode is unknown");
   const AttachmentHeader& header = *attachment_.header;
   image_ = image;
   memory_ = memory;
@@ -65,7 +67,8 @@ Status Pipeline::start(const ImageView& image, const FrameOptions& options,
   const Box frame = image.bounds();
   if (estimating_) {
     if (!measures_size(head_.kind)) {
-      return Status::error("FOMO measures no sizes: give the object size or the altitude");
+      return OCELLI_ERROR(kInvalidArgument,
+                          "FOMO measures no sizes: give the object size or the altitude");
     }
     const float scale =
         std::max(frame.width() / head_.input_width, frame.height() / head_.input_height);

@@ -39,22 +39,25 @@ Box fit_window(const Box& frame, Fit fit, int input_width, int input_height) {
 
 Status Preprocessor::init(const Preprocessing& preprocessing, const nn::TensorInfo& input) {
   if ((input.channels != 1 && input.channels != 3) || input.type == ElementType::kInt32) {
-    return Status::error("the model's input is not an image of 1 or 3 channels");
+    return OCELLI_ERROR(kInvalidArgument, "the model's input is not an image of 1 or 3 channels");
   }
-  if (preprocessing.fit > Fit::kLetterbox) return Status::error("the fit is unknown");
-  if (preprocessing.padding > 255) return Status::error("the padding must be from 0 to 255");
+  if (preprocessing.fit > Fit::kLetterbox)
+    return OCELLI_ERROR(kInvalidArgument, "the fit is unknown");
+  if (preprocessing.padding > 255)
+    return OCELLI_ERROR(kInvalidArgument, "the padding must be from 0 to 255");
   input_ = input;
   padding_ = preprocessing.padding;
   for (int channel = 0; channel < input.channels; ++channel) {
     const float mean = preprocessing.mean[channel], deviation = preprocessing.deviation[channel];
     if (!within(deviation, 1e-6F, 1e6F) || !within(mean, -1e6F, 1e6F)) {
-      return Status::error("the mean must be a number, and the deviation a positive one");
+      return OCELLI_ERROR(kInvalidArgument,
+                          "the mean must be a number, and the deviation a positive one");
     }
     gain_[channel] = 1 / (255 * deviation);
     bias_[channel] = -mean / deviation;
   }
   if (input.type == ElementType::kFloat32) return {};
-  if (!(input.scale > 0)) return Status::error("the model's input has no scale");
+  if (!(input.scale > 0)) return OCELLI_ERROR(kInvalidArgument, "the model's input has no scale");
 
   by_table_ = false;
   flip_ = quantise(normalised(0, 0), input);

@@ -21,13 +21,15 @@ float target_size_for_nba(float nba, int input_width, int input_height) {
 Status object_size_from_altitude(float object_metres, float altitude, float field_of_view,
                                  int frame_width, float& object_size) {
   if (!within(altitude, 0.1F, 1e6F)) {
-    return Status::error("the altitude must be from 0.1 to 1000000 metres above the ground");
+    return OCELLI_ERROR(kInvalidArgument,
+                        "the altitude must be from 0.1 to 1000000 metres above the ground");
   }
   if (!within(field_of_view, 0.01F, 170)) {
-    return Status::error("the field of view must be from 0.01 to 170 degrees");
+    return OCELLI_ERROR(kInvalidArgument, "the field of view must be from 0.01 to 170 degrees");
   }
   if (!within(object_metres, 0.001F, 10000)) {
-    return Status::error("the objects' real size must be from 0.001 to 10000 metres");
+    return OCELLI_ERROR(kInvalidArgument,
+                        "the objects' real size must be from 0.001 to 10000 metres");
   }
   const float ground_metres = 2 * altitude * tangent_of_degrees(field_of_view / 2);
   object_size = object_metres * frame_width / ground_metres;
@@ -36,14 +38,17 @@ Status object_size_from_altitude(float object_metres, float altitude, float fiel
 
 Status validate(const TilingPrior& prior, int input_width, int input_height) {
   if (!within(prior.target_size, 0, 1e6F) || !within(prior.overlap, 0, 100)) {
-    return Status::error("the tiling's target size and overlap must not be negative");
+    return OCELLI_ERROR(kInvalidArgument,
+                        "the tiling's target size and overlap must not be negative");
   }
   if (!prior.enabled()) return {};
   if (!within(prior.object_size, 1, ImageView::kMaxSide) || prior.target_size < 1) {
-    return Status::error("the tiling's object and target sizes must be at least 1 pixel");
+    return OCELLI_ERROR(kInvalidArgument,
+                        "the tiling's object and target sizes must be at least 1 pixel");
   }
   if (prior.overlap * prior.target_size > 0.75F * std::min(input_width, input_height)) {
-    return Status::error("tiles would overlap by more than three quarters: lower the target size");
+    return OCELLI_ERROR(kInvalidArgument,
+                        "tiles would overlap by more than three quarters: lower the target size");
   }
   return {};
 }
@@ -58,7 +63,7 @@ TileGrid TileGrid::whole(const Box& window) {
 Status TileGrid::lay(int frame_width, int frame_height, int input_width, int input_height,
                      const TilingPrior& prior, float object_size, TileGrid& grid) {
   if (!within(object_size, 1, ImageView::kMaxSide)) {
-    return Status::error("the object size must be from 1 to 32000 pixels");
+    return OCELLI_ERROR(kInvalidArgument, "the object size must be from 1 to 32000 pixels");
   }
   const float scale = object_size / prior.target_size;
   const int overlap = round_up(prior.overlap * object_size);
@@ -66,7 +71,8 @@ Status TileGrid::lay(int frame_width, int frame_height, int input_width, int inp
   grid.y_ = spread(frame_height, round_up(input_height * scale), overlap);
   grid.object_size_ = object_size;
   if (grid.count() > kMaxTiles) {
-    return Status::error("objects this small would cut the frame into more than 100000 tiles");
+    return OCELLI_ERROR(kInvalidArgument,
+                        "objects this small would cut the frame into more than 100000 tiles");
   }
   return {};
 }

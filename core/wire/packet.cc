@@ -32,10 +32,10 @@ Bytes PacketWriter::seal(const Hmac& hmac) {
   return writer_.size() <= kMaxPacketBytes ? writer_.kept() : Bytes();
 }
 
-Flaw unseal(Bytes bytes, const Hmac& hmac, Packet& packet) {
-  if (bytes.size() < 2 + kTagBytes || bytes[0] != kMagic) return Flaw::kMalformed;
-  if (bytes[1] != kVersion) return Flaw::kOtherVersion;
-  if (bytes.size() > kMaxPacketBytes) return Flaw::kMalformed;
+ParseError unseal(Bytes bytes, const Hmac& hmac, Packet& packet) {
+  if (bytes.size() < 2 + kTagBytes || bytes[0] != kMagic) return ParseError::kMalformed;
+  if (bytes[1] != kVersion) return ParseError::kOtherVersion;
+  if (bytes.size() > kMaxPacketBytes) return ParseError::kMalformed;
   const Bytes message = bytes.first(bytes.size() - kTagBytes);
 
   Reader reader(message.subspan(2));
@@ -54,10 +54,10 @@ Flaw unseal(Bytes bytes, const Hmac& hmac, Packet& packet) {
     header.echo_sent = reader.take(6);
     header.held = reader.take(3);
   }
-  if (!reader.ok()) return Flaw::kMalformed;
-  if (!hmac.verify(message, bytes.subspan(message.size()))) return Flaw::kForged;
+  if (!reader.ok()) return ParseError::kMalformed;
+  if (!hmac.verify(message, bytes.subspan(message.size()))) return ParseError::kForged;
   packet = {header, reader.rest()};
-  return Flaw::kNone;
+  return ParseError::kNone;
 }
 
 void encode(const FrameBody& body, Writer& writer) {
@@ -65,18 +65,18 @@ void encode(const FrameBody& body, Writer& writer) {
   writer.put(std::min(body.age, kMax24Bits), 3);
   writer.put(body.frame.width - 1, 2);
   writer.put(body.frame.height - 1, 2);
-  for (const fusion::PackedSighting& sighting : body.sightings) writer.put_bytes(sighting.bytes);
+  for (const fusion::PackedDetection& shared : body.detections) writer.put_bytes(shared.bytes);
 }
 
 bool decode(Bytes bytes, FrameBody& body) {
-  using fusion::PackedSighting;
+  using fusion::PackedDetection;
   Reader reader(bytes);
   body.number = reader.take(4);
   body.age = reader.take(3);
   body.frame.width = reader.take(2) + 1;
   body.frame.height = reader.take(2) + 1;
-  body.sightings =
-      reader.take_records<PackedSighting>(reader.rest().size() / sizeof(PackedSighting));
+  body.detections =
+      reader.take_records<PackedDetection>(reader.rest().size() / sizeof(PackedDetection));
   return reader.finished();
 }
 

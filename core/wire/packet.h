@@ -1,5 +1,6 @@
-// Ocelli's own packets: a header, a body and a tag made with the fleet's key. docs/protocols.md
-// gives the bytes, and core/node/links.h the rules that tell a fresh packet from a replayed one.
+// Ocelli's own packets: a header, a body and a tag made with the fleet's key.
+// docs/reference/protocols.md gives the bytes, and core/node/links.h the rules that tell a fresh
+// packet from a replayed one.
 #pragma once
 
 #include "core/fusion/observation.h"
@@ -10,9 +11,10 @@ namespace ocelli::wire {
 inline constexpr uint16_t kPort = 5006;
 inline constexpr size_t kTagBytes = 16;
 inline constexpr size_t kEnvelopeBytes = 53 + kTagBytes;  // all but the body
-inline constexpr size_t kFrameBodyBytes = 11;             // all but the sightings
+inline constexpr size_t kFrameBodyBytes = 11;             // all but the shared
 inline constexpr size_t kMaxPacketBytes =
-    kEnvelopeBytes + kFrameBodyBytes + fusion::kMaxSightings * sizeof(fusion::PackedSighting);
+    kEnvelopeBytes + kFrameBodyBytes +
+    fusion::kMaxSharedDetections * sizeof(fusion::PackedDetection);
 
 using NodeId = fusion::CameraId;
 
@@ -78,16 +80,16 @@ class PacketWriter {
   Writer writer_{bytes_};
 };
 
-enum class Flaw : uint8_t { kNone, kMalformed, kOtherVersion, kForged };
+enum class ParseError : uint8_t { kNone, kMalformed, kOtherVersion, kForged };
 
-// `packet` points into `bytes`, and is set only if there is no flaw.
-Flaw unseal(Bytes bytes, const Hmac& hmac, Packet& packet);
+// `packet` points into `bytes`, and is set only if there is no parse_error.
+ParseError unseal(Bytes bytes, const Hmac& hmac, Packet& packet);
 
 struct FrameBody {
   uint32_t number = 0;
   uint32_t age = 0;  // the milliseconds from capture to Header::sent
   fusion::FrameSize frame;
-  Span<const fusion::PackedSighting> sightings;  // best first
+  Span<const fusion::PackedDetection> detections;  // best first
 };
 
 void encode(const FrameBody& body, Writer& writer);

@@ -34,12 +34,12 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
 
   const Hmac hmac(Key{{1}});
   Packet packet;
-  if (unseal(input, Hmac(Key{{2}}), packet) == Flaw::kNone) std::abort();
+  if (unseal(input, Hmac(Key{{2}}), packet) == ParseError::kNone) std::abort();
   std::vector<uint8_t> bytes = {0xCE, 1};
   bytes.insert(bytes.end(), input.begin(), input.end());
   const Digest tag = hmac.sign(bytes);
   bytes.insert(bytes.end(), tag.bytes, tag.bytes + kTagBytes);
-  if (unseal(bytes, hmac, packet) != Flaw::kNone) return 0;
+  if (unseal(bytes, hmac, packet) != ParseError::kNone) return 0;
   PacketWriter writer(packet.header);
   writer.body().put_bytes(packet.body);
   require_same(writer.seal(hmac), bytes);

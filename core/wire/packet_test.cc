@@ -23,9 +23,9 @@ constexpr Header kHeader = {Kind::kFrame,
                             0x717273};
 
 std::vector<uint8_t> frame_packet(size_t boxes) {
-  const std::vector<fusion::PackedSighting> sightings(boxes, {{1, 2, 3, 4, 5, 6, 7, 8, 9, 10}});
+  const std::vector<fusion::PackedDetection> shared(boxes, {{1, 2, 3, 4, 5, 6, 7, 8, 9, 10}});
   PacketWriter writer(kHeader);
-  encode(FrameBody{5, 300, {640, 480}, sightings}, writer.body());
+  encode(FrameBody{5, 300, {640, 480}, shared}, writer.body());
   const Bytes bytes = writer.seal(Hmac(kKey));
   return {bytes.begin(), bytes.end()};
 }
@@ -51,7 +51,7 @@ TEST(Packet, HasTheDocumentedBytes) {
 
   Packet packet;
   FrameBody body;
-  ASSERT_EQ(unseal(bytes, Hmac(kKey), packet), Flaw::kNone);
+  ASSERT_EQ(unseal(bytes, Hmac(kKey), packet), ParseError::kNone);
   ASSERT_TRUE(decode(packet.body, body));
   PacketWriter again(packet.header);
   encode(body, again.body());
@@ -70,15 +70,15 @@ TEST(Packet, RefusesEveryFlippedBitEveryCutAndAnotherKey) {
   Packet packet;
   for (size_t bit = 0; bit < 8 * bytes.size(); ++bit) {
     bytes[bit / 8] ^= 1 << bit % 8;
-    EXPECT_NE(unseal(bytes, hmac, packet), Flaw::kNone) << bit;
+    EXPECT_NE(unseal(bytes, hmac, packet), ParseError::kNone) << bit;
     bytes[bit / 8] ^= 1 << bit % 8;
   }
   for (size_t size = 0; size < bytes.size(); ++size) {
-    EXPECT_NE(unseal({bytes.data(), size}, hmac, packet), Flaw::kNone) << size;
+    EXPECT_NE(unseal({bytes.data(), size}, hmac, packet), ParseError::kNone) << size;
   }
-  EXPECT_EQ(unseal(bytes, Hmac(Key{{1, 2, 4}}), packet), Flaw::kForged);
+  EXPECT_EQ(unseal(bytes, Hmac(Key{{1, 2, 4}}), packet), ParseError::kForged);
   bytes[1] = 2;
-  EXPECT_EQ(unseal(bytes, hmac, packet), Flaw::kOtherVersion);
+  EXPECT_EQ(unseal(bytes, hmac, packet), ParseError::kOtherVersion);
 }
 
 }  // namespace

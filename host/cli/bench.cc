@@ -1,13 +1,13 @@
 #include <nlohmann/json.hpp>
 
+#include "host/base/error.h"
+#include "host/base/file.h"
 #include "host/cli/engine_options.h"
-#include "host/compiler/timing.h"
-#include "host/emulator/inference.h"
-#include "host/eval/html.h"
-#include "host/io/error.h"
-#include "host/io/file.h"
-#include "host/model/sample_input.h"
-#include "host/model/tflite.h"
+#include "host/report/html.h"
+#include "host/toolchain/compiler/timing.h"
+#include "host/toolchain/emulator/inference.h"
+#include "host/toolchain/model/sample_input.h"
+#include "host/toolchain/model/tflite.h"
 
 namespace ocelli::cli {
 namespace {

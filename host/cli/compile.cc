@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 
+#include "host/base/file.h"
 #include "host/cli/command.h"
 #include "host/cli/engine_options.h"
 #include "host/detect/detector.h"
-#include "host/io/file.h"
-#include "host/model/tflite.h"
+#include "host/toolchain/model/tflite.h"
 
 namespace ocelli::cli {
 namespace {

@@ -5,9 +5,9 @@
 #include <span>
 #include <utility>
 
+#include "host/base/resources.h"
 #include "host/cli/command.h"
-#include "host/model/boards.h"
-#include "host/model/resources.h"
+#include "host/toolchain/model/boards.h"
 
 namespace ocelli::cli {
 namespace {

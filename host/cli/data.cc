@@ -4,8 +4,8 @@
 #include "host/data/load.h"
 #include "host/data/preview.h"
 #include "host/data/totals.h"
-#include "host/eval/html.h"
 #include "host/eval/json.h"
+#include "host/report/html.h"
 
 namespace ocelli::cli {
 namespace {

@@ -1,11 +1,11 @@
-#include "host/demo/demo.h"
+#include "host/fleet/demo/demo.h"
 
 #include <fmt/core.h>
 #include <unistd.h>
 
 #include "host/cli/command.h"
-#include "host/fleet/links/waiting.h"
-#include "host/model/tflite.h"
+#include "host/fleet/transport/waiting.h"
+#include "host/toolchain/model/tflite.h"
 
 namespace ocelli::cli {
 namespace {

@@ -2,13 +2,13 @@
 
 #include <csignal>
 
-#include "host/batch/batch.h"
+#include "host/base/error.h"
 #include "host/cli/choice.h"
 #include "host/cli/command.h"
 #include "host/cli/detect_options.h"
-#include "host/io/error.h"
+#include "host/detect/batch/batch.h"
 #include "host/media/camera_frame.h"
-#include "host/model/tflite.h"
+#include "host/toolchain/model/tflite.h"
 
 namespace ocelli::cli {
 

@@ -5,11 +5,11 @@
 #include <algorithm>
 
 #include "core/nn/kernels/kernel_set.h"
+#include "host/base/error.h"
 #include "host/cli/choice.h"
 #include "host/detect/attach.h"
-#include "host/io/error.h"
-#include "host/model/boards.h"
-#include "host/model/tflite.h"
+#include "host/toolchain/model/boards.h"
+#include "host/toolchain/model/tflite.h"
 
 namespace ocelli::cli {
 

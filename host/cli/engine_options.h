@@ -5,7 +5,7 @@
 #include <string>
 
 #include "host/cli/command.h"
-#include "host/compiler/compiler.h"
+#include "host/toolchain/compiler/compiler.h"
 
 namespace ocelli::cli {
 

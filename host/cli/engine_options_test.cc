@@ -1,12 +1,12 @@
 // The commands that take these options, as a user calls them.
 #include <nlohmann/json.hpp>
 
-#include "host/emulator/process.h"
-#include "host/io/file.h"
-#include "host/model/reference_interpreter.h"
-#include "host/model/tflite.h"
+#include "host/base/file.h"
+#include "host/base/process.h"
 #include "host/testing/random_graph.h"
 #include "host/testing/testing.h"
+#include "host/toolchain/model/reference_interpreter.h"
+#include "host/toolchain/model/tflite.h"
 
 namespace ocelli {
 namespace {

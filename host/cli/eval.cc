@@ -1,14 +1,14 @@
 #include <fmt/format.h>
 
+#include "host/base/error.h"
+#include "host/base/file.h"
+#include "host/base/text.h"
 #include "host/cli/command.h"
 #include "host/cli/detect_options.h"
-#include "host/data/text.h"
 #include "host/eval/evaluate.h"
 #include "host/eval/json.h"
 #include "host/eval/report.h"
-#include "host/io/error.h"
-#include "host/io/file.h"
-#include "host/model/tflite.h"
+#include "host/toolchain/model/tflite.h"
 
 namespace ocelli::cli {
 namespace {
@@ -67,7 +67,7 @@ int execute(const Options& options) {
   if (options.no_report) return 0;
   const std::string name = std::filesystem::path(options.model).stem();
   const std::string path = options.report.empty() ? name + "-eval.html" : options.report;
-  Facts facts{{"Model", options.model}, {"Data", options.dataset}, {"Split", split_name}};
+  NamedValues facts{{"Model", options.model}, {"Data", options.dataset}, {"Split", split_name}};
   if (const auto& unknown = result.classes.unknown_to_model; !unknown.empty()) {
     facts.emplace_back("Not scored", fmt::format("{}", fmt::join(unknown, ", ")));
   }

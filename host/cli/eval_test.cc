@@ -4,12 +4,12 @@
 #include <nlohmann/json.hpp>
 #include <random>
 
+#include "host/base/file.h"
+#include "host/base/process.h"
 #include "host/detect/description.h"
-#include "host/emulator/process.h"
-#include "host/io/file.h"
 #include "host/media/drawing.h"
-#include "host/model/tflite.h"
 #include "host/testing/testing.h"
+#include "host/toolchain/model/tflite.h"
 #include "host/train/dequantise.h"
 
 namespace ocelli {

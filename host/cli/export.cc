@@ -1,14 +1,14 @@
-#include "host/export/export.h"
+#include "host/toolchain/export/export.h"
 
 #include <fmt/core.h>
 
+#include "host/base/error.h"
+#include "host/base/key_file.h"
 #include "host/cli/choice.h"
 #include "host/cli/engine_options.h"
-#include "host/export/folder.h"
-#include "host/io/error.h"
-#include "host/link/key_file.h"
 #include "host/media/camera_frame.h"
-#include "host/model/tflite.h"
+#include "host/toolchain/export/folder.h"
+#include "host/toolchain/model/tflite.h"
 
 namespace ocelli::cli {
 namespace {

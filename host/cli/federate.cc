@@ -1,4 +1,4 @@
-#include "host/federation/federate.h"
+#include "host/train/federation/federate.h"
 
 #include <fmt/core.h>
 
@@ -7,7 +7,7 @@
 
 #include "host/cli/command.h"
 #include "host/cli/training_options.h"
-#include "host/federation/report.h"
+#include "host/train/federation/report.h"
 
 namespace ocelli::cli {
 namespace {

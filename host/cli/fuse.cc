@@ -1,13 +1,13 @@
 #include <fmt/core.h>
 
+#include "host/base/error.h"
+#include "host/base/file.h"
+#include "host/base/progress.h"
+#include "host/base/text.h"
 #include "host/cli/command.h"
-#include "host/data/text.h"
-#include "host/fusion/mot_files.h"
-#include "host/fusion/pictures.h"
-#include "host/fusion/summary.h"
-#include "host/io/error.h"
-#include "host/io/file.h"
-#include "host/io/progress.h"
+#include "host/fleet/replay/mot_files.h"
+#include "host/fleet/replay/pictures.h"
+#include "host/fleet/replay/summary.h"
 
 namespace ocelli::cli {
 namespace {

@@ -3,11 +3,11 @@
 
 #include <nlohmann/json.hpp>
 
+#include "host/base/file.h"
+#include "host/base/process.h"
+#include "host/base/text.h"
 #include "host/data/mot.h"
-#include "host/data/text.h"
-#include "host/emulator/process.h"
-#include "host/fusion/scoring.h"
-#include "host/io/file.h"
+#include "host/testing/fleet/scoring.h"
 #include "host/testing/testing.h"
 
 namespace ocelli::fusion {

@@ -1,8 +1,8 @@
 #include "host/fleet/hub/hub.h"
 
+#include "host/base/error.h"
+#include "host/base/key_file.h"
 #include "host/cli/command.h"
-#include "host/io/error.h"
-#include "host/link/key_file.h"
 
 namespace ocelli::cli {
 namespace {

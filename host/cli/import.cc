@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
-#include "host/batch/label_names.h"
+#include "host/base/file.h"
 #include "host/cli/command.h"
-#include "host/io/file.h"
-#include "host/model/tflite.h"
+#include "host/detect/batch/label_names.h"
+#include "host/toolchain/model/tflite.h"
 
 namespace ocelli::cli {
 namespace {

@@ -1,10 +1,10 @@
+#include "host/base/error.h"
+#include "host/base/file.h"
 #include "host/cli/engine_options.h"
-#include "host/compiler/session.h"
-#include "host/emulator/inference.h"
-#include "host/io/error.h"
-#include "host/io/file.h"
-#include "host/model/reference_interpreter.h"
-#include "host/model/tflite.h"
+#include "host/toolchain/compiler/session.h"
+#include "host/toolchain/emulator/inference.h"
+#include "host/toolchain/model/reference_interpreter.h"
+#include "host/toolchain/model/tflite.h"
 
 namespace ocelli::cli {
 namespace {

@@ -1,10 +1,10 @@
 #include <nlohmann/json.hpp>
 
+#include "host/base/error.h"
 #include "host/cli/engine_options.h"
-#include "host/compiler/fit.h"
-#include "host/eval/html.h"
-#include "host/io/error.h"
-#include "host/model/tflite.h"
+#include "host/report/html.h"
+#include "host/toolchain/compiler/fit.h"
+#include "host/toolchain/model/tflite.h"
 
 namespace ocelli::cli {
 namespace {

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
+#include "host/base/key_file.h"
 #include "host/cli/command.h"
-#include "host/link/key_file.h"
 
 namespace ocelli::cli {
 namespace {

@@ -20,7 +20,8 @@ int run_node(const Options& options) {
 
 Command::Action define(CLI::App& app) {
   auto options = std::make_shared<Options>();
-  app.add_option("CONFIG", options->config, "The node's TOML file; see docs/fleet.md")->required();
+  app.add_option("CONFIG", options->config, "The node's TOML file; see docs/reference/fleet.md")
+      ->required();
   app.add_option("--state", options->state, "Keep the calibration here, whatever the file says")
       ->type_name("DIR");
   app.add_flag("-v,--verbose", options->verbose, "Print each frame's counts, times and energy");

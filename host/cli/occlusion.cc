@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 
+#include "host/base/file.h"
 #include "host/cli/command.h"
-#include "host/io/file.h"
-#include "host/model/tflite.h"
-#include "host/occlusion/results.h"
-#include "host/occlusion/run.h"
+#include "host/studies/occlusion/results.h"
+#include "host/studies/occlusion/run.h"
+#include "host/toolchain/model/tflite.h"
 
 namespace ocelli::cli {
 namespace {
@@ -21,9 +21,9 @@ int execute(Options options) {
       run_study(load_model(options.model), options.dataset, options.study);
   fmt::print("{}", options.json ? to_json(run.study) : to_text(run.study));
   if (!options.save.empty()) save_footage(run, options.save);
-  const Facts facts{{"Model", options.model},
-                    {"Data", options.dataset},
-                    {"Seed", std::to_string(options.study.seed)}};
+  const NamedValues facts{{"Model", options.model},
+                          {"Data", options.dataset},
+                          {"Seed", std::to_string(options.study.seed)}};
   write_file(options.report, to_html(run.study, run.rig, run.survey, facts));
   std::fflush(stdout);
   fmt::print(stderr, "Report: {}\n", options.report);

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
+#include "host/base/progress.h"
 #include "host/cli/command.h"
-#include "host/io/progress.h"
-#include "host/simulator/outcome.h"
+#include "host/fleet/simulator/outcome.h"
 
 namespace ocelli::cli {
 namespace {

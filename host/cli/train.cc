@@ -3,11 +3,11 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
+#include "host/base/error.h"
+#include "host/base/text.h"
 #include "host/cli/command.h"
 #include "host/cli/training_options.h"
-#include "host/data/text.h"
 #include "host/eval/report.h"
-#include "host/io/error.h"
 
 namespace ocelli::cli {
 namespace {

@@ -1,5 +1,3 @@
-find_package(nlohmann_json REQUIRED GLOBAL)
 find_package(pugixml REQUIRED GLOBAL)
 find_package(yaml-cpp REQUIRED GLOBAL)
-ocelli_library(data ocelli_io ocelli_media)
-target_link_libraries(ocelli_data PRIVATE nlohmann_json::nlohmann_json pugixml::pugixml yaml-cpp)
+ocelli_library(PRIVATE pugixml::pugixml yaml-cpp)

@@ -6,9 +6,9 @@
 #include <fstream>
 #include <tuple>
 
-#include "host/data/text.h"
-#include "host/io/error.h"
-#include "host/io/progress.h"
+#include "host/base/error.h"
+#include "host/base/progress.h"
+#include "host/base/text.h"
 #include "host/media/image.h"
 #include "host/media/image_header.h"
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include "host/io/error.h"
+#include "host/base/error.h"
 
 namespace ocelli {
 namespace {

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <unordered_set>
 
-#include "host/data/text.h"
-#include "host/io/error.h"
-#include "host/io/progress.h"
+#include "host/base/error.h"
+#include "host/base/progress.h"
+#include "host/base/text.h"
 
 namespace ocelli::data {
 

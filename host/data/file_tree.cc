@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "host/data/text.h"
-#include "host/io/error.h"
+#include "host/base/error.h"
+#include "host/base/text.h"
 
 namespace ocelli::data {
 namespace {

@@ -4,10 +4,10 @@
 #include <array>
 #include <fstream>
 
+#include "host/base/error.h"
 #include "host/data/checks.h"
 #include "host/data/layouts/layouts.h"
 #include "host/data/splits.h"
-#include "host/io/error.h"
 
 namespace ocelli {
 namespace {

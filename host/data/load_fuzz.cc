@@ -3,9 +3,9 @@
 #include <cstdlib>
 #include <fstream>
 
+#include "host/base/error.h"
+#include "host/base/file.h"
 #include "host/data/load.h"
-#include "host/io/error.h"
-#include "host/io/file.h"
 
 namespace {
 

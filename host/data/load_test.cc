@@ -4,8 +4,8 @@
 #include <map>
 #include <set>
 
+#include "host/base/file.h"
 #include "host/data/totals.h"
-#include "host/io/file.h"
 #include "host/media/drawing.h"
 #include "host/testing/testing.h"
 

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <map>
 
-#include "host/data/text.h"
-#include "host/io/error.h"
+#include "host/base/error.h"
+#include "host/base/text.h"
 
 namespace ocelli {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "host/io/progress.h"
+#include "host/base/progress.h"
 #include "host/media/drawing.h"
 
 namespace ocelli {

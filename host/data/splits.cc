@@ -6,7 +6,7 @@
 #include <fstream>
 #include <map>
 
-#include "host/io/file.h"
+#include "host/base/file.h"
 
 namespace ocelli::data {
 namespace {

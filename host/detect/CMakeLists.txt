@@ -1,1 +1,1 @@
-ocelli_library(detect ocelli_compiler)
+ocelli_library()

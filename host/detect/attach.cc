@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/vision/pipeline.h"
-#include "host/io/error.h"
+#include "host/base/error.h"
 
 namespace ocelli {
 namespace {

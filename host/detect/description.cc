@@ -7,8 +7,8 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "host/base/error.h"
 #include "host/detect/attach.h"
-#include "host/io/error.h"
 
 namespace ocelli {
 namespace {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/vision/spec.h"
-#include "host/model/graph.h"
+#include "host/toolchain/model/graph.h"
 
 namespace ocelli {
 

@@ -1,7 +1,7 @@
 // The description as JSON in a model, and as bytes in a plan; and whatever detector those give.
 #include "core/vision/pipeline.h"
+#include "host/base/error.h"
 #include "host/detect/attach.h"
-#include "host/io/error.h"
 
 namespace ocelli {
 namespace {

@@ -3,9 +3,9 @@
 #include "core/vision/attachment.h"
 #include "host/detect/attach.h"
 #include "host/detect/import.h"
-#include "host/model/tflite.h"
 #include "host/testing/spot_model.h"
 #include "host/testing/testing.h"
+#include "host/toolchain/model/tflite.h"
 
 namespace ocelli {
 namespace {

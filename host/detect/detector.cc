@@ -3,9 +3,9 @@
 #include <cstdlib>
 
 #include "core/vision/detector.h"
-#include "host/compiler/session.h"
+#include "host/base/error.h"
 #include "host/detect/attach.h"
-#include "host/io/error.h"
+#include "host/toolchain/compiler/session.h"
 
 namespace ocelli {
 namespace {

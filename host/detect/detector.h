@@ -4,10 +4,10 @@
 #include <memory>
 #include <vector>
 
-#include "host/compiler/compiler.h"
 #include "host/detect/description.h"
 #include "host/detect/options.h"
-#include "host/model/graph.h"
+#include "host/toolchain/compiler/compiler.h"
+#include "host/toolchain/model/graph.h"
 
 namespace ocelli {
 

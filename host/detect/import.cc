@@ -6,8 +6,8 @@
 #include <cmath>
 
 #include "core/vision/tiling.h"
+#include "host/base/error.h"
 #include "host/detect/attach.h"
-#include "host/io/error.h"
 
 namespace ocelli {
 namespace {

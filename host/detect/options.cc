@@ -1,6 +1,6 @@
 #include "host/detect/options.h"
 
-#include "host/io/error.h"
+#include "host/base/error.h"
 
 namespace ocelli {
 namespace {

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "host/io/error.h"
-#include "host/io/ordered_pool.h"
-#include "host/io/progress.h"
+#include "host/base/error.h"
+#include "host/base/ordered_pool.h"
+#include "host/base/progress.h"
 #include "host/media/image.h"
 
 namespace ocelli {

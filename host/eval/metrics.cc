@@ -6,7 +6,7 @@
 #include <functional>
 #include <map>
 
-#include "host/io/error.h"
+#include "host/base/error.h"
 
 namespace ocelli {
 namespace {

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "host/data/preview.h"
-#include "host/eval/html.h"
+#include "host/report/html.h"
 
 namespace ocelli {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "host/base/file.h"
 #include "host/eval/picture.h"
-#include "host/io/file.h"
 #include "host/media/image.h"
 
 namespace ocelli {
@@ -17,7 +17,7 @@ constexpr size_t kWorstImages = 12, kClassesInAPlot = 7, kMostClassesPlotted = 8
 
 std::string figure(double value) { return fmt::format("{:.3f}", value); }
 
-Facts headlines_of(const Scores& scores) {
+NamedValues headlines_of(const Scores& scores) {
   const Tally& tally = scores.by(scores.matching);
   return {{"mAP@0.5", figure(scores.ap)},
           {"COCO AP", figure(scores.coco_ap)},

@@ -7,15 +7,15 @@
 #include <string>
 #include <vector>
 
-#include "host/eval/html.h"
 #include "host/eval/metrics.h"
-#include "host/eval/plot.h"
+#include "host/report/html.h"
+#include "host/report/plot.h"
 
 namespace ocelli {
 
 struct Report {
   std::string title;
-  Facts facts;               // such as {"Data", "voc, val split"}
+  NamedValues facts;         // such as {"Data", "voc, val split"}
   std::vector<Plot> curves;  // such as loss and mAP by epoch
 };
 

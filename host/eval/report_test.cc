@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "host/io/file.h"
+#include "host/base/file.h"
 #include "host/media/image.h"
 #include "host/testing/testing.h"
 

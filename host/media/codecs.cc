@@ -1,8 +1,8 @@
-#include "host/media/codecs/codecs.h"
+#include "host/media/modules/codecs.h"
 
 #include <opencv2/core/utils/logger.hpp>
 
-#include "host/model/resources.h"
+#include "host/base/resources.h"
 
 namespace ocelli {
 namespace {

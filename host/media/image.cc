@@ -2,11 +2,11 @@
 
 #include "core/vision/resampler.h"
 #include "core/vision/spec.h"
-#include "host/io/error.h"
-#include "host/io/file.h"
-#include "host/media/codecs/codecs.h"
+#include "host/base/error.h"
+#include "host/base/file.h"
 #include "host/media/jpeg.h"
 #include "host/media/mat.h"
+#include "host/media/modules/codecs.h"
 
 namespace ocelli {
 

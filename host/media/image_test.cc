@@ -1,11 +1,11 @@
 #include "host/media/image.h"
 
-#include "host/io/file.h"
+#include "host/base/file.h"
 #include "host/media/camera_frame.h"
-#include "host/media/codecs/codecs.h"
 #include "host/media/drawing.h"
 #include "host/media/jpeg.h"
 #include "host/media/mat.h"
+#include "host/media/modules/codecs.h"
 #include "host/media/video.h"
 #include "host/testing/testing.h"
 

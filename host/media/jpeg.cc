@@ -6,7 +6,7 @@
 #include <sstream>
 #include <string_view>
 
-#include "host/io/error.h"
+#include "host/base/error.h"
 #include "host/media/image_header.h"
 #include "host/media/mat.h"
 

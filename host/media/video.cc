@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "host/io/error.h"
-#include "host/media/codecs/codecs.h"
+#include "host/base/error.h"
 #include "host/media/mat.h"
+#include "host/media/modules/codecs.h"
 
 namespace ocelli {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "host/io/file.h"
+#include "host/base/file.h"
 #include "host/testing/testing.h"
 
 namespace ocelli::testing {

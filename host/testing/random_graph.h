@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "host/model/graph.h"
+#include "host/toolchain/model/graph.h"
 
 namespace ocelli::testing {
 

@@ -2,9 +2,9 @@
 
 #include <set>
 
-#include "host/model/operators.h"
-#include "host/model/reference_interpreter.h"
 #include "host/testing/testing.h"
+#include "host/toolchain/model/operators.h"
+#include "host/toolchain/model/reference_interpreter.h"
 
 namespace ocelli::testing {
 namespace {

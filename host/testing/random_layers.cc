@@ -5,7 +5,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "host/model/reference_interpreter.h"
+#include "host/toolchain/model/reference_interpreter.h"
 
 namespace ocelli::testing {
 

@@ -7,7 +7,7 @@
 #include <random>
 #include <vector>
 
-#include "host/model/builder.h"
+#include "host/toolchain/model/builder.h"
 
 namespace ocelli::testing {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <random>
 
-#include "host/model/builder.h"
+#include "host/toolchain/model/builder.h"
 
 namespace ocelli::testing {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/vision/image.h"
-#include "host/model/graph.h"
+#include "host/toolchain/model/graph.h"
 
 namespace ocelli::testing {
 

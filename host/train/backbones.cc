@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "host/io/error.h"
+#include "host/base/error.h"
 
 namespace ocelli::train {
 namespace {

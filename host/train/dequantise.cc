@@ -4,7 +4,7 @@
 #include <cmath>
 #include <map>
 
-#include "host/io/error.h"
+#include "host/base/error.h"
 
 namespace ocelli::train {
 namespace {

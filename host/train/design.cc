@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "core/vision/tiling.h"
-#include "host/io/error.h"
-#include "host/model/tflite.h"
+#include "host/base/error.h"
+#include "host/toolchain/model/tflite.h"
 #include "host/train/dequantise.h"
 #include "host/train/heads.h"
 #include "host/train/sizing.h"

@@ -3,10 +3,10 @@
 
 #include <cmath>
 
-#include "host/compiler/fit.h"
-#include "host/io/file.h"
-#include "host/model/tflite.h"
+#include "host/base/file.h"
 #include "host/testing/testing.h"
+#include "host/toolchain/compiler/fit.h"
+#include "host/toolchain/model/tflite.h"
 #include "host/train/dequantise.h"
 #include "host/train/heads.h"
 #include "host/train/job/prune.h"

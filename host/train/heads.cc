@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "host/io/error.h"
+#include "host/base/error.h"
 #include "host/train/backbones.h"
 #include "host/train/job/job.h"
 

@@ -7,7 +7,7 @@
 #include <csignal>
 #include <cstring>
 
-#include "host/io/error.h"
+#include "host/base/error.h"
 
 namespace ocelli::train {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "host/io/error.h"
+#include "host/base/error.h"
 #include "host/media/image.h"
 #include "host/train/design.h"
 #include "host/train/job/batch.h"

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <limits>
 
-#include "host/compiler/fit.h"
-#include "host/io/error.h"
+#include "host/base/error.h"
+#include "host/toolchain/compiler/fit.h"
 #include "host/train/dequantise.h"
 #include "host/train/job/prune.h"
 #include "host/train/views.h"

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "host/compiler/compiler.h"
+#include "host/toolchain/compiler/compiler.h"
 #include "host/train/job/job.h"
 #include "host/train/options.h"
 

@@ -3,8 +3,8 @@
 #include <cstring>
 #include <nlohmann/json.hpp>
 
-#include "host/io/error.h"
-#include "host/io/file.h"
+#include "host/base/error.h"
+#include "host/base/file.h"
 #include "host/train/backbones.h"
 #include "host/train/dequantise.h"
 

@@ -4,12 +4,12 @@
 
 #include <algorithm>
 
+#include "host/base/error.h"
+#include "host/base/file.h"
 #include "host/data/load.h"
 #include "host/eval/evaluate.h"
 #include "host/eval/report.h"
-#include "host/io/error.h"
-#include "host/io/file.h"
-#include "host/model/tflite.h"
+#include "host/toolchain/model/tflite.h"
 #include "host/train/dequantise.h"
 #include "host/train/launch.h"
 #include "host/train/prepare.h"

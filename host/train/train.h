@@ -5,8 +5,8 @@
 #include <filesystem>
 #include <optional>
 
-#include "host/compiler/compiler.h"
 #include "host/eval/evaluate.h"
+#include "host/toolchain/compiler/compiler.h"
 #include "host/train/job/job.h"
 #include "host/train/options.h"
 

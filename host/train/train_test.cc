@@ -5,13 +5,13 @@
 #include <cstdlib>
 #include <random>
 
+#include "host/base/error.h"
+#include "host/base/file.h"
 #include "host/data/load.h"
 #include "host/eval/evaluate.h"
-#include "host/io/error.h"
-#include "host/io/file.h"
 #include "host/media/image.h"
-#include "host/model/tflite.h"
 #include "host/testing/testing.h"
+#include "host/toolchain/model/tflite.h"
 
 namespace ocelli::train {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <list>
 
-#include "host/export/export.h"
 #include "host/testing/spot_model.h"
 #include "host/testing/testing.h"
+#include "host/toolchain/export/export.h"
 
 namespace ocelli {
 namespace {

@@ -1,5 +1,5 @@
 // What one Thumb-2 instruction costs on a Cortex-M4 with no wait states, after the instruction
-// timings in its Technical Reference Manual. docs/firmware.md has the table in words.
+// timings in its Technical Reference Manual. docs/internals/firmware.md has the table in words.
 #pragma once
 
 #include <cstdint>

@@ -1,8 +1,8 @@
 // The inner steps that differ by instruction set. Everything around them (the schedule, rings,
 // gathering windows, tails) is in layers/, once.
 //
-// A set's weights are packed by its back end in host/compiler/backends, and each layer names the
-// set that runs it, so a back end can leave an awkward layer to the portable set.
+// A set's weights are packed by its back end in host/toolchain/compiler/backends, and each layer
+// names the set that runs it, so a back end can leave an awkward layer to the portable set.
 #pragma once
 
 #include <cstdint>

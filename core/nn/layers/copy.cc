@@ -1,7 +1,7 @@
 // Layers that only move bytes.
 #include "core/nn/layers/copy.h"
 
-#include "core/nn/bytes.h"
+#include "core/base/bytes.h"
 #include "core/nn/layers/layers.h"
 
 namespace ocelli::nn {

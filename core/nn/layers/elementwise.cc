@@ -1,5 +1,5 @@
 // Tails, softmax and conversions: layers whose output has the shape of their input.
-#include "core/nn/bytes.h"
+#include "core/base/bytes.h"
 #include "core/nn/layers/layers.h"
 
 namespace ocelli::nn {

@@ -1,7 +1,7 @@
 // Convolutions. A dense one is a matrix product, on gathered windows unless it is 1x1.
 #include <iterator>
 
-#include "core/nn/bytes.h"
+#include "core/base/bytes.h"
 #include "core/nn/layers/layers.h"
 
 namespace ocelli::nn {

@@ -2,7 +2,7 @@
 
 #include <iterator>
 
-#include "core/nn/bytes.h"
+#include "core/base/bytes.h"
 #include "core/nn/kernel_list.h"
 
 namespace ocelli::nn {

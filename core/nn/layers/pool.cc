@@ -1,5 +1,5 @@
 // Maximum and average pooling, and MEAN, which the compiler shapes into a window.
-#include "core/nn/bytes.h"
+#include "core/base/bytes.h"
 #include "core/nn/layers/layers.h"
 
 namespace ocelli::nn {

@@ -3,9 +3,9 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "host/base/error.h"
+#include "host/base/text.h"
 #include "host/data/layouts/layouts.h"
-#include "host/data/text.h"
-#include "host/io/error.h"
 
 namespace ocelli::data {
 namespace {

@@ -4,8 +4,8 @@
 #include <span>
 #include <string_view>
 
+#include "host/base/text.h"
 #include "host/data/draft.h"
-#include "host/data/text.h"
 
 namespace ocelli::data {
 

@@ -2,9 +2,9 @@
 #include <algorithm>
 #include <array>
 
+#include "host/base/error.h"
 #include "host/data/layouts/layouts.h"
 #include "host/data/mot.h"
-#include "host/io/error.h"
 
 namespace ocelli::data {
 namespace {

@@ -4,10 +4,10 @@
 #include <numbers>
 #include <pugixml.hpp>
 
+#include "host/base/error.h"
+#include "host/base/file.h"
+#include "host/base/text.h"
 #include "host/data/layouts/layouts.h"
-#include "host/data/text.h"
-#include "host/io/error.h"
-#include "host/io/file.h"
 
 namespace ocelli::data {
 namespace {

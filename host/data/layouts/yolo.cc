@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "host/base/error.h"
+#include "host/base/text.h"
 #include "host/data/layouts/layouts.h"
-#include "host/data/text.h"
-#include "host/io/error.h"
 
 namespace ocelli::data {
 namespace {

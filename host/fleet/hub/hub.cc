@@ -4,8 +4,8 @@
 
 #include <cmath>
 
+#include "host/base/error.h"
 #include "host/fleet/hub/relay.h"
-#include "host/io/error.h"
 
 namespace ocelli::fleet {
 namespace {

@@ -1,8 +1,8 @@
 // Watches a fleet, live or from a recording. The fleet never needs it.
 #pragma once
 
+#include "host/fleet/dashboard/outlets.h"
 #include "host/fleet/hub/listener.h"
-#include "host/fleet/watch/outlets.h"
 
 namespace ocelli::fleet {
 

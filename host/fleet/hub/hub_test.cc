@@ -2,9 +2,9 @@
 #include <deque>
 
 #include "host/detect/detector.h"
-#include "host/fleet/testing.h"
 #include "host/media/image.h"
-#include "host/simulator/firmware.h"
+#include "host/testing/fleet/firmware.h"
+#include "host/testing/fleet/site.h"
 
 namespace ocelli::fleet {
 namespace {

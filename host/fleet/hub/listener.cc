@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "host/link/key_file.h"
+#include "host/base/key_file.h"
 
 namespace ocelli::fleet {
 namespace {

@@ -3,9 +3,9 @@
 
 #include "core/wire/serial.h"
 #include "host/fleet/hub/recording.h"
-#include "host/fleet/links/network.h"
-#include "host/fleet/links/serial_port.h"
-#include "host/link/watcher.h"
+#include "host/fleet/transport/network.h"
+#include "host/fleet/transport/serial_port.h"
+#include "host/fleet/transport/watcher.h"
 
 namespace ocelli::fleet {
 

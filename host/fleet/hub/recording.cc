@@ -1,6 +1,6 @@
 #include "host/fleet/hub/recording.h"
 
-#include "host/io/error.h"
+#include "host/base/error.h"
 
 namespace ocelli::fleet {
 namespace {

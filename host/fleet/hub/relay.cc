@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/node/raw_fusion.h"
-#include "host/io/error.h"
+#include "host/base/error.h"
 #include "host/media/drawing.h"
 
 namespace ocelli::fleet {

@@ -5,7 +5,7 @@
 #include <filesystem>
 
 #include "core/wire/paper.h"
-#include "host/fleet/watch/outlets.h"
+#include "host/fleet/dashboard/outlets.h"
 
 namespace ocelli::fleet {
 

@@ -1,6 +1,6 @@
 #include "host/fleet/hub/relay.h"
 
-#include "host/fleet/testing.h"
+#include "host/testing/fleet/site.h"
 
 namespace ocelli::fleet {
 namespace {

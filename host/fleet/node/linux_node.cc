@@ -5,12 +5,12 @@
 #include "core/node/node.h"
 #include "core/node/text.h"
 #include "core/wire/paper.h"
+#include "host/base/error.h"
+#include "host/base/file.h"
+#include "host/base/key_file.h"
 #include "host/data/dataset.h"
-#include "host/fleet/links/network.h"
 #include "host/fleet/node/eye.h"
-#include "host/io/error.h"
-#include "host/io/file.h"
-#include "host/link/key_file.h"
+#include "host/fleet/transport/network.h"
 
 namespace ocelli::fleet {
 namespace {

@@ -1,8 +1,8 @@
 // The core's node on Linux: a camera or stream, sockets or a serial port, and files for storage.
 #pragma once
 
+#include "host/fleet/dashboard/outlets.h"
 #include "host/fleet/node/settings.h"
-#include "host/fleet/watch/outlets.h"
 
 namespace ocelli::fleet {
 

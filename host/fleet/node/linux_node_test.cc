@@ -1,7 +1,7 @@
 // Real `ocelli node` processes.
 #include <poll.h>
 
-#include "host/fleet/testing.h"
+#include "host/testing/fleet/site.h"
 
 namespace ocelli::fleet {
 namespace {

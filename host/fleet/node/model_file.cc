@@ -2,8 +2,8 @@
 
 #include <sys/stat.h>
 
-#include "host/io/error.h"
-#include "host/model/tflite.h"
+#include "host/base/error.h"
+#include "host/toolchain/model/tflite.h"
 
 namespace ocelli::fleet {
 

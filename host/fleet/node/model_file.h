@@ -5,8 +5,8 @@
 #include <filesystem>
 #include <functional>
 
+#include "host/base/log.h"
 #include "host/detect/detector.h"
-#include "host/fleet/links/log.h"
 #include "host/media/image.h"
 
 namespace ocelli::fleet {

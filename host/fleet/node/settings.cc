@@ -1,15 +1,14 @@
 #include "host/fleet/node/settings.h"
 
-#include "host/link/key_file.h"
+#include "host/base/key_file.h"
+#include "host/base/toml_table.h"
 #include "host/media/video.h"
-#include "host/model/tflite.h"
-#include "host/simulator/toml_table.h"
+#include "host/toolchain/model/tflite.h"
 
 namespace ocelli::fleet {
 namespace {
 
 namespace fs = std::filesystem;
-using simulator::TomlTable;
 
 constexpr int kVersion = 1;
 
@@ -209,7 +208,7 @@ class Reader {
 }  // namespace
 
 NodeSettings read_node_settings(const fs::path& file) {
-  const toml::table table = simulator::parse_toml(file);
+  const toml::table table = parse_toml(file);
   return Reader(file).read({table, file});
 }
 

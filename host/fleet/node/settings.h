@@ -1,12 +1,12 @@
-// A Linux node's one file. docs/fleet.md describes it.
+// A Linux node's one file. docs/reference/fleet.md describes it.
 #pragma once
 
 #include <filesystem>
 
 #include "core/node/config.h"
 #include "host/detect/options.h"
-#include "host/fleet/links/broker.h"
-#include "host/fleet/links/serial_port.h"
+#include "host/fleet/transport/broker.h"
+#include "host/fleet/transport/serial_port.h"
 
 namespace ocelli::fleet {
 

@@ -1,6 +1,6 @@
 #include "host/fleet/node/settings.h"
 
-#include "host/fleet/testing.h"
+#include "host/testing/fleet/site.h"
 
 namespace ocelli::fleet {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <cstring>
 
-#include "host/io/error.h"
-#include "host/io/file.h"
+#include "host/base/error.h"
+#include "host/base/file.h"
 
 namespace ocelli::train {
 namespace {

@@ -11,8 +11,8 @@
 // After <cstdio>, which it needs and does not include.
 #include <jpeglib.h>
 
-#include "host/io/error.h"
-#include "host/io/progress.h"
+#include "host/base/error.h"
+#include "host/base/progress.h"
 #include "host/train/job/prefetch.h"
 
 namespace ocelli::train {

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "host/io/file.h"
+#include "host/base/file.h"
 #include "host/testing/testing.h"
 #include "host/train/job/batch.h"
 

@@ -6,7 +6,7 @@
 #include <random>
 #include <vector>
 
-#include "host/model/graph.h"
+#include "host/toolchain/model/graph.h"
 
 namespace ocelli::train {
 

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "host/model/graph.h"
+#include "host/toolchain/model/graph.h"
 #include "host/train/job/network.h"
 
 namespace ocelli::train {

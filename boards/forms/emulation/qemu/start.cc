@@ -14,5 +14,5 @@ ocelli::Status ocelli::qemu::run(Span<const uint8_t> /*input*/) {
   begin_region();
   const int result = example_main();
   end_region();
-  return result == 0 ? Status() : Status::error("the example failed");
+  return result == 0 ? Status() : OCELLI_ERROR(kSelfTestFailed, "the example failed");
 }

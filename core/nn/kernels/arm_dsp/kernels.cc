@@ -2,7 +2,7 @@
 
 #if OCELLI_ARM_DSP
 
-#include "core/nn/bytes.h"
+#include "core/base/bytes.h"
 #include "core/nn/kernels/arm_dsp/instructions.h"
 #include "core/nn/kernels/planes.h"
 #include "core/nn/kernels/portable/kernels.h"

@@ -1,8 +1,8 @@
 // Splits a layer's weights into the two parts that format.h describes.
 #pragma once
 
+#include "core/base/bytes.h"
 #include "core/base/span.h"
-#include "core/nn/bytes.h"
 #include "core/nn/kernels/arm_dsp/format.h"
 
 namespace ocelli::nn::arm_dsp {

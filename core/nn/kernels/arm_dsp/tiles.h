@@ -1,7 +1,7 @@
 // Packs pixels into the tiles that the matrix product's loops read; see format.h.
 #pragma once
 
-#include "core/nn/bytes.h"
+#include "core/base/bytes.h"
 #include "core/nn/image.h"
 #include "core/nn/kernels/arm_dsp/instructions.h"
 #include "core/nn/kernels/arm_dsp/loops.h"

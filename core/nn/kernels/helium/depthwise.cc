@@ -1,7 +1,7 @@
 #include "core/nn/kernels/helium/kernels.h"
 
 #if defined(__ARM_FEATURE_MVE)
-#include "core/nn/bytes.h"
+#include "core/base/bytes.h"
 #include "core/nn/kernels/helium/windows.h"
 
 namespace ocelli::nn::helium {

@@ -10,7 +10,7 @@
 
 #include <cstdint>
 
-#include "core/nn/bytes.h"
+#include "core/base/bytes.h"
 #include "core/nn/plan_format.h"
 
 namespace ocelli::nn::helium {

@@ -1,6 +1,6 @@
 #include "core/nn/kernels/portable/finish.h"
 
-#include "core/nn/bytes.h"
+#include "core/base/bytes.h"
 #include "core/nn/kernels/planes.h"
 #include "core/nn/kernels/portable/kernels.h"
 

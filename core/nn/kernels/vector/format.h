@@ -8,7 +8,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "core/nn/bytes.h"
+#include "core/base/bytes.h"
 #include "core/nn/image.h"
 
 namespace ocelli::nn::vector {

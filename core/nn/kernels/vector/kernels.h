@@ -10,7 +10,7 @@
 #include <cstdint>
 #include <utility>
 
-#include "core/nn/bytes.h"
+#include "core/base/bytes.h"
 #include "core/nn/kernels/kernel_set.h"
 #include "core/nn/kernels/vector/format.h"
 

@@ -1,1 +1,0 @@
-ocelli_library(batch ocelli_detect ocelli_media ocelli_data ocelli_emulator)

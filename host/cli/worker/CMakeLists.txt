@@ -1,0 +1,6 @@
+if(OCELLI_TRAIN)
+  add_executable(ocelli-train worker_main.cc)
+  ocelli_layers_below(below)
+  target_link_libraries(ocelli-train PRIVATE ${below})
+  ocelli_install_worker(ocelli-train)
+endif()

@@ -1,1 +1,0 @@
-ocelli_library(demo ocelli_detect ocelli_media ocelli_fusion ocelli_data ocelli_fleet)

@@ -1,0 +1,269 @@
+#include "host/detect/batch/batch.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <list>
+#include <memory>
+#include <set>
+
+#include "host/base/error.h"
+#include "host/base/ordered_pool.h"
+#include "host/base/progress.h"
+#include "host/data/dataset.h"
+#include "host/detect/batch/firmware_detector.h"
+#include "host/detect/batch/label_folder.h"
+#include "host/detect/batch/sources.h"
+#include "host/media/camera_frame.h"
+#include "host/media/drawing.h"
+#include "host/media/video.h"
+
+namespace ocelli {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path drawing_path(const fs::path& folder, const Source& source) {
+  if (source.kind != Source::Kind::kImage) return folder / (source.stem + ".mp4");
+  const fs::path extension = fs::path(source.location).extension();
+  const bool usual =
+      extension == ".jpeg" || extension == ".png" || extension == ".PNG" || extension == ".JPG";
+  return folder / (source.stem + (usual ? extension.string() : ".jpg"));
+}
+
+void refuse_to_overwrite(std::span<const Source> sources, const fs::path& folder) {
+  if (!fs::exists(folder)) return;
+  std::error_code ignored;
+  std::set<fs::path> originals;
+  for (const Source& source : sources) originals.insert(fs::canonical(source.location, ignored));
+  for (const Source& source : sources) {
+    const fs::path target = fs::canonical(drawing_path(folder, source), ignored);
+    if (!target.empty() && originals.contains(target)) {
+      throw Error("drawing into {} would overwrite {}: choose another folder", folder.string(),
+                  target.string());
+    }
+  }
+}
+
+std::set<int32_t> labels_named(std::span<const std::string> labels,
+                               std::span<const std::string> names) {
+  std::set<int32_t> found;
+  for (const std::string& name : names) {
+    const std::optional<int32_t> label = find_label(labels, name);
+    if (!label)
+      throw Error("the model has no class \"{}\"; it has {}", name, fmt::join(labels, ", "));
+    found.insert(*label);
+  }
+  return found;
+}
+
+struct Stream {
+  const Source& source;
+  VideoReader reader{source.location};
+  std::shared_ptr<VideoWriter> drawing{};
+  std::unique_ptr<Detector> follower{};  // while each frame's tiles depend on the frames before
+  int64_t next_frame = 0;
+};
+
+class Batch {
+ public:
+  Batch(const Graph& model, const BatchOptions& options, const BatchListener& listener)
+      : detector_(model),
+        options_(options),
+        listener_(listener),
+        labels_(detector_.description().labels),
+        wanted_(labels_named(labels_, options.classes)),
+        pool_(options.threads) {
+    for (int i = 0; i < pool_.size(); ++i) workers_.emplace_back(detector_);
+    if (options.target != Target::kHost) firmware_.emplace(model, options.target);
+  }
+
+  BatchSummary run() {
+    const fs::path outputs[] = {options_.draw, options_.save_labels};
+    sources_ = find_sources(options_.sources, outputs, [&](const std::string& why) { fail(why); });
+    if (!options_.draw.empty()) refuse_to_overwrite(sources_, options_.draw);
+    if (!options_.save_labels.empty()) label_folder_.emplace(options_.save_labels, labels_);
+
+    std::vector<const Source*> live;
+    const auto is_image = [](const Source& source) { return source.kind == Source::Kind::kImage; };
+    for (auto source = sources_.begin(); source != sources_.end() && !stopped();) {
+      if (is_image(*source)) {
+        const auto end = std::find_if_not(source, sources_.end(), is_image);
+        run_images({source, end});
+        source = end;
+      } else if (source->kind == Source::Kind::kVideo) {
+        run_streams({&*source++});
+      } else {
+        live.push_back(&*source++);
+      }
+    }
+    if (!stopped()) run_streams(live);
+    return summary_;
+  }
+
+ private:
+  bool stopped() const { return listener_.stop != nullptr && *listener_.stop; }
+
+  void fail(const std::string& message) {
+    if (progress_) progress_->clear();
+    ++summary_.failures;
+    listener_.failed(message);
+  }
+
+  void run_images(std::span<const Source> images) {
+    progress_.emplace("Detecting", images.size());
+    for (const Source& source : images) {
+      if (stopped()) break;
+      pool_.submit([this, &source](int worker) -> OrderedPool::Finish {
+        Image picture;
+        try {
+          picture = read_image(source.location);
+        } catch (const Error& error) {
+          return [this, why = std::string(error.what())] { fail(why); };
+        }
+        return process(workers_[worker], source, 0, std::move(picture), nullptr);
+      });
+    }
+    pool_.wait();
+  }
+
+  void run_streams(const std::vector<const Source*>& sources) {
+    std::list<Stream> streams;
+    for (const Source* source : sources) {
+      try {
+        open(streams.emplace_back(*source));
+      } catch (const Error& error) {
+        fail(error.what());
+      }
+    }
+    if (streams.empty()) return;
+    progress_.emplace("Detecting", streams.front().reader.frames() / options_.every);
+    while (!streams.empty()) {
+      streams.remove_if([&](Stream& stream) {
+        if (!stopped() && submit_next(stream)) return false;
+        close(stream);
+        return true;
+      });
+    }
+  }
+
+  void open(Stream& stream) {
+    if (!options_.draw.empty()) {
+      stream.drawing = std::make_shared<VideoWriter>(drawing_path(options_.draw, stream.source),
+                                                     stream.reader.fps() / options_.every);
+    }
+    if (estimates_size(options_.detect, detector_.description().tiling)) {
+      stream.follower = std::make_unique<Detector>(detector_);
+    }
+  }
+
+  bool submit_next(Stream& stream) {
+    std::optional<Image> picture = stream.reader.next();
+    if (!picture) return false;
+    const int64_t frame = stream.next_frame++;
+    if (frame % options_.every != 0) return true;
+    if (stream.follower) {
+      auto finish =
+          process(*stream.follower, stream.source, frame, std::move(*picture), stream.drawing);
+      finish();
+      return true;
+    }
+    pool_.submit([this, &source = stream.source, frame, image = std::move(*picture),
+                  drawing = stream.drawing](int worker) mutable {
+      return process(workers_[worker], source, frame, std::move(image), drawing);
+    });
+    return true;
+  }
+
+  void close(const Stream& stream) {
+    pool_.wait();
+    if (stream.drawing) stream.drawing->finish();
+    if (stopped()) return;
+    // Some containers give only an estimate of their length.
+    const int64_t read = stream.next_frame, stated = stream.reader.frames();
+    if (stated == 0 && stream.source.kind == Source::Kind::kLive) {
+      fail(fmt::format("{}: it stopped answering after {} frames", stream.source.name, read));
+    } else if (read == 0 || read < stated * 3 / 4) {
+      fail(fmt::format("{}: only {} of its {} frames could be read", stream.source.name, read,
+                       stated));
+    }
+  }
+
+  // The part of a frame's work that can run beside other frames'. Returns the rest.
+  OrderedPool::Finish process(Detector& detector, const Source& source, int64_t frame,
+                              Image picture, std::shared_ptr<VideoWriter> drawing) {
+    if (const Status status = validate(picture.view()); !status.ok()) {
+      return [this, &source, status] { fail(source.name + ": " + status.message()); };
+    }
+    FrameResult result = {source.name, source.kind != Source::Kind::kImage, frame, picture.width,
+                          picture.height};
+    detect(detector, picture, result);
+    const bool kept = label_folder_ && !label_folder_->save(source, picture, result);
+    if (!options_.draw.empty()) {
+      annotate(picture, result);
+      if (!result.from_video) write_image(drawing_path(options_.draw, source), picture);
+    }
+    if (!drawing) picture = {};
+    return [this, kept, result = std::move(result), picture = std::move(picture),
+            drawing = std::move(drawing)] {
+      if (drawing) drawing->add(picture);
+      ++summary_.frames;
+      summary_.labels_kept += kept;
+      progress_->clear();
+      listener_.found(result);
+      progress_->advance();
+    };
+  }
+
+  void detect(Detector& detector, const Image& picture, FrameResult& result) const {
+    std::optional<CameraFrame> converted;
+    if (options_.pixel_format != PixelFormat::kRgb888)
+      converted.emplace(picture, options_.pixel_format);
+    const ImageView view = converted ? converted->view() : picture.view();
+    DetectOptions options = options_.detect;
+    options.same_scene = result.from_video;
+    if (firmware_) {
+      FirmwareFrame frame = firmware_->detect(view, options);
+      result.detections = std::move(frame.detections);
+      result.tiles = frame.tiles;
+      result.cost = frame.cost;
+    } else {
+      result.detections = detector.detect(view, options);
+      result.tiles = detector.tiles();
+    }
+    if (wanted_.empty()) return;
+    std::erase_if(result.detections,
+                  [&](const Detection& d) { return !wanted_.contains(d.label); });
+  }
+
+  void annotate(Image& picture, const FrameResult& result) const {
+    if (options_.draw_tiles) draw_tiles(picture, result.tiles);
+    draw_detections(picture, result.detections, labels_);
+    if (result.tiles.object_size() > 0) {
+      draw_caption(picture, {}, counts_text(result.detections, labels_),
+                   std::max(picture.width / 64, 9), kWhite);
+    }
+  }
+
+  const Detector detector_;
+  const BatchOptions& options_;
+  const BatchListener& listener_;
+  const std::vector<std::string>& labels_;
+  const std::set<int32_t> wanted_;
+  std::vector<Source> sources_;
+  std::optional<LabelFolder> label_folder_;
+  std::vector<Detector> workers_;
+  std::optional<FirmwareDetector> firmware_;
+  std::optional<Progress> progress_;
+  BatchSummary summary_;
+  OrderedPool pool_;  // last, so that its threads end before what they use
+};
+
+}  // namespace
+
+BatchSummary run_batch(const Graph& model, const BatchOptions& options,
+                       const BatchListener& listener) {
+  return Batch(model, options, listener).run();
+}
+
+}  // namespace ocelli

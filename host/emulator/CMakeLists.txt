@@ -1,5 +1,0 @@
-ocelli_library(emulator ocelli_compiler)
-add_dependencies(ocelli_emulator firmware)
-if(TARGET emulator_test)
-  add_dependencies(emulator_test aarch64_infer)
-endif()

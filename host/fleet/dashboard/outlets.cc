@@ -1,0 +1,49 @@
+#include "host/fleet/dashboard/outlets.h"
+
+#include <sstream>
+
+#include "host/fleet/dashboard/json.h"
+
+namespace ocelli::fleet {
+namespace {
+
+constexpr wire::Time kPublishInterval = 200;
+
+}  // namespace
+
+Console Console::standard(bool as_json) {
+  return as_json ? Console{log_to(stderr), log_to(stdout)} : Console{log_to(stdout), {}};
+}
+
+void Console::summarise(const FleetState& state) const {
+  if (json) return json(summary_json(state));
+  std::istringstream text(summary_text(state));
+  for (std::string line; std::getline(text, line);) log(line);
+}
+
+Outlets::Outlets(Console console, const std::optional<std::string>& page, Broker* broker,
+                 bool whole_fleet)
+    : console_(std::move(console)) {
+  if (page) console_.log("Live page: " + page_.emplace(overview_, *page).url());
+  if (broker && broker->settings().publish) publisher_.emplace(*broker, whole_fleet);
+}
+
+void Outlets::take(const node::Report& report, wire::Time now) {
+  overview_.take(report, now);
+  if (!console_.json) return;
+  if (const auto camera = overview_.camera(report.node)) console_.json(to_json(*camera));
+}
+
+void Outlets::take(const node::Notice& notice, wire::Time now) {
+  overview_.take(notice, now);
+  console_.log(to_text(notice));
+}
+
+void Outlets::tick(wire::Time now, const node::Counters& packets) {
+  overview_.tick(now, packets);
+  if (!publisher_ || now - published_ < kPublishInterval) return;
+  published_ = now;
+  publisher_->update(overview_.state());
+}
+
+}  // namespace ocelli::fleet

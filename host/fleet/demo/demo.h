@@ -1,0 +1,51 @@
+// Two virtual cameras detect people, find each other, and fill in each other's blind spots.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "core/fusion/coverage.h"
+#include "host/detect/detector.h"
+#include "host/fleet/demo/virtual_camera.h"
+
+namespace ocelli::demo {
+
+struct CameraReport {
+  std::string name;
+  fusion::Coverage coverage;
+  int64_t people_alone = 0, people_fused = 0;  // summed over the frames
+  std::optional<double> found_peer_at;         // in seconds
+  // The mean distance between the learned mapping and the true one, in this camera's pixels, at
+  // the feet of the peer's detections that lie in its view. Nothing if it never had a mapping.
+  std::optional<double> mapping_error;
+};
+
+struct Report {
+  double seconds = 0;  // of footage
+  std::array<CameraReport, kCameraCount> cameras;
+};
+
+struct Options {
+  std::filesystem::path footage = "/usr/share/doc/opencv-doc/examples/data/vtest.avi";
+  std::filesystem::path video = "demo.mp4";
+  int64_t max_frames = INT64_MAX;
+
+  std::optional<std::string> page{};  // as for fleet::Page
+  // Keeps to the footage's pace, and repeats it until fleet::stop_requested(). The video and the
+  // report are of the first time through.
+  bool live = false;
+  std::function<void(const std::string& url)> on_page{};
+  std::function<void(const Report&)> on_report{};
+};
+
+// The model needs a class called "person".
+Report run(const Detector& detector, const Options& options);
+
+std::string to_text(const Report& report);
+std::string to_json(const Report& report);
+
+}  // namespace ocelli::demo

@@ -1,0 +1,147 @@
+// What a fleet makes of packets that it must not believe, and of nodes that are set up wrongly.
+#include <gtest/gtest.h>
+
+#include "host/fleet/simulator/testing.h"
+
+namespace ocelli::simulator {
+namespace {
+
+struct Recorded {
+  node::Address from, to;
+  std::vector<uint8_t> bytes;
+};
+
+// Two nodes that each reboot and lose touch. `tamper` is given each packet of the run so far,
+// again and again. Returns a digest of all that they reported but their counts of packets.
+struct Trial {
+  uint32_t digest = 0;
+  int64_t injected = 0, counted = 0;
+  int64_t knocks = 0;  // at sessions that are over, which their nodes count as replays too
+  size_t notices = 0;  // other than that there are forgeries
+};
+
+Trial run_trial(const std::function<bool(Recorded&)>& tamper) {
+  Scenario scenario = yard(2, 120, 2);
+  scenario.events = {{Event::Kind::kReboot, 40, 41, {0}}, {Event::Kind::kOff, 55, 100, {1}}};
+  LoggedFleet fleet(scenario);
+  Trial trial;
+  wire::Sha256 hash;
+  std::vector<Recorded> recording;
+  bool injecting = false;
+  fleet.on_transmit = [&](node::Address from, node::Address to, wire::Bytes bytes) {
+    trial.knocks += injecting;
+    if (!injecting)
+      recording.push_back(
+          {from, to == node::kEveryone ? 1 - from : to, {bytes.begin(), bytes.end()}});
+  };
+  uint32_t refused[2] = {};
+  fleet.on_report = [&](size_t camera, size_t /*frame*/, const node::Report& report) {
+    const node::Counters& c = report.counters;
+    const uint32_t total = c.forged + c.malformed + c.replayed + c.hellos;
+    trial.counted += total - (report.number == 0 ? 0 : refused[camera]);
+    refused[camera] = total;
+    node::Report seen = report;
+    seen.counters = {};
+    seen.metrics.bytes_received = seen.metrics.bytes_sent = 0;
+    uint8_t bytes[node::kMaxReportBytes];
+    wire::Writer writer(bytes);
+    encode(seen, writer);
+    hash.add(writer.kept());
+  };
+  for (int second = 2; second < 120; second += 5) {
+    fleet.run_until(second + 0.3);
+    injecting = true;
+    for (Recorded packet : recording) {
+      if (!fleet.node(packet.to) || !tamper(packet)) continue;
+      fleet.inject(packet.from, packet.to, packet.bytes);
+      ++trial.injected;
+    }
+    injecting = false;
+  }
+  fleet.run_until(120);
+  const wire::Digest digest = hash.finish();
+  trial.digest = wire::Reader(digest.bytes).take(4);
+  trial.notices = std::ranges::count_if(fleet.log, [](const auto& entry) {
+    return entry.notice.kind != Said::kOtherKey && entry.notice.kind != Said::kOtherVersion;
+  });
+  return trial;
+}
+
+void expect_no_effect(const std::function<bool(Recorded&)>& tamper) {
+  const Trial clean = run_trial([](Recorded&) { return false; }), trial = run_trial(tamper);
+  EXPECT_GT(trial.injected, 3000);
+  EXPECT_EQ(trial.digest, clean.digest);
+  EXPECT_EQ(trial.notices, clean.notices);
+  EXPECT_GE(trial.counted - clean.counted, trial.injected);
+  EXPECT_LE(trial.counted - clean.counted, trial.injected + trial.knocks);
+}
+
+TEST(Trust, AlteredAndTruncatedPacketsChangeNothingAndAreCounted) {
+  Chance chance(1, 0);
+  expect_no_effect([&](Recorded& packet) {
+    packet.bytes[chance.bits() % packet.bytes.size()] ^= 1 << chance.bits() % 8;
+    return true;
+  });
+  expect_no_effect([&](Recorded& packet) {
+    packet.bytes.resize(1 + chance.bits() % (packet.bytes.size() - 1));
+    return true;
+  });
+}
+
+TEST(Trust, ForgedPacketsChangeNothingAndAreCounted) {
+  expect_no_effect([](Recorded& packet) {
+    const wire::Digest tag =
+        wire::Hmac(wire::Key{{7}})
+            .sign({packet.bytes.data(), packet.bytes.size() - wire::kTagBytes});
+    std::copy_n(tag.bytes, wire::kTagBytes, packet.bytes.end() - wire::kTagBytes);
+    return true;
+  });
+}
+
+TEST(Trust, ReplayedPacketsChangeNothingAndAreCountedAcrossReboots) {
+  expect_no_effect([](Recorded&) { return true; });
+}
+
+TEST(Trust, TwinsAreToldAndSoAreTheirPeersAndTheHub) {
+  for (const node::Format format : {node::Format::kOcelli, node::Format::kPaper}) {
+    Scenario scenario = yard(3);
+    scenario.ids = {1, 1, 3};
+    scenario.config.link.format = format;
+    LoggedFleet fleet(scenario);
+    bool hub_knows = false;
+    Watcher::Handlers handlers;
+    handlers.on_notice = [&](const node::Notice& notice) {
+      hub_knows |= notice.kind == Said::kSameId && notice.node == 1;
+    };
+    if (format == node::Format::kOcelli) fleet.add_hub(handlers);
+    fleet.run_until(60);
+    for (size_t camera = 0; camera < (format == node::Format::kOcelli ? 3U : 2U); ++camera) {
+      const std::vector<double> times = fleet.times(camera, Said::kSameId, 1);
+      ASSERT_FALSE(times.empty()) << camera;
+      EXPECT_LT(times[0], 5);
+      EXPECT_LE(times.size(), 6U);
+      EXPECT_EQ(fleet.last[camera].same_id, 1U);
+    }
+    EXPECT_EQ(hub_knows, format == node::Format::kOcelli);
+  }
+}
+
+TEST(Trust, OtherLabelsAreNamedAndNotFusedUntilTheyAgreeAgain) {
+  LoggedFleet fleet(yard(2, 120));
+  fleet.run_until(60);
+  ASSERT_TRUE(fleet.node(1)->set_model({nullptr, {}, "fox\0badger"}).ok());
+  fleet.run_until(100);
+  for (const size_t camera : {0, 1}) {
+    ASSERT_FALSE(fleet.times(camera, Said::kOtherLabels, 2 - camera).empty());
+    EXPECT_LT(fleet.times(camera, Said::kOtherLabels, 2 - camera)[0], 61);
+    EXPECT_EQ(fleet.last[camera].other_labels, 2 - camera);
+    EXPECT_EQ(fleet.last[camera].metrics.peer, 0);
+  }
+  ASSERT_TRUE(fleet.node(0)->set_model({nullptr, {}, "fox\0badger"}).ok());
+  fleet.run_until(104);
+  EXPECT_TRUE(fleet.peer(0, 2).calibrated);
+  EXPECT_GT(fleet.last[0].metrics.peer, 0);
+}
+
+}  // namespace
+}  // namespace ocelli::simulator

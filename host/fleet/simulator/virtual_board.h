@@ -1,0 +1,54 @@
+// One camera of a simulated fleet: a drifting clock, recorded detections for frames, and storage
+// that outlasts its node.
+#pragma once
+
+#include <map>
+
+#include "host/fleet/simulator/fleet.h"
+
+namespace ocelli::simulator {
+
+class VirtualBoard final : public node::Board {
+ public:
+  VirtualBoard(Fleet& fleet, size_t camera);
+
+  // Switches the node on or off as the events say, and runs it. Returns when to wake it next.
+  Instant wake();
+  void hand_over(node::Address from, wire::Bytes bytes);
+
+  node::Node* node() { return node_.get(); }
+
+  uint64_t microseconds() override;
+  bool capture(node::Frame& frame) override;
+  void transmit(node::Address to, wire::Bytes bytes) override;
+  size_t receive(Span<uint8_t> bytes, node::Address& from) override;
+  size_t load(node::Record record, Span<uint8_t> bytes) override;
+  bool store(node::Record record, wire::Bytes bytes) override;
+  bool entropy(Span<uint8_t> bytes) override;
+  void report(const node::Report& report) override;
+  void notify(const node::Notice& notice) override;
+
+ private:
+  bool suffers(Event::Kind kind) const;
+  void boot();
+  size_t footage_frame(size_t shot) const;
+  Instant ready(size_t shot) const;
+
+  Fleet& fleet_;
+  const Scenario& scenario_;
+  const size_t camera_;
+  const fusion::Recording& recording_;
+  Chance chance_;
+  std::unique_ptr<node::Node> node_;
+  std::map<node::Record, std::vector<uint8_t>> storage_;
+
+  Instant clock_at_boot_, booted_ = 0;
+  double clock_rate_;
+  double stride_, phase_;  // in frames of footage
+  size_t shot_ = 0;        // the next to be taken
+
+  node::Address sender_ = 0;
+  wire::Bytes arrived_;
+};
+
+}  // namespace ocelli::simulator

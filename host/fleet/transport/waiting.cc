@@ -1,0 +1,48 @@
+#include "host/fleet/transport/waiting.h"
+
+#include <poll.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <chrono>
+#include <csignal>
+#include <vector>
+
+namespace ocelli::fleet {
+namespace {
+
+std::atomic<bool> stopping = false;
+
+}  // namespace
+
+Descriptor::~Descriptor() {
+  if (number_ >= 0) close(number_);
+}
+
+Sleeper::Sleeper() : event_(eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC)) {}
+
+void Sleeper::wake() const { eventfd_write(event_.get(), 1); }
+
+void Sleeper::sleep(std::span<const int> descriptors, wire::Time milliseconds) const {
+  std::vector<pollfd> watched = {{event_.get(), POLLIN, 0}};
+  for (const int descriptor : descriptors) watched.push_back({descriptor, POLLIN, 0});
+  poll(watched.data(), watched.size(), static_cast<int>(std::max<wire::Time>(milliseconds, 0)));
+  eventfd_t count = 0;
+  eventfd_read(event_.get(), &count);
+}
+
+uint64_t now_us() {
+  return std::chrono::steady_clock::now().time_since_epoch() / std::chrono::microseconds(1);
+}
+
+void catch_stop_signals() {
+  struct sigaction action = {};
+  action.sa_handler = [](int /*signal*/) { stopping = true; };
+  action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
+  for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
+}
+
+bool stop_requested() { return stopping; }
+
+}  // namespace ocelli::fleet

@@ -1,3 +1,0 @@
-find_package(nlohmann_json REQUIRED GLOBAL)
-ocelli_library(fusion ocelli_emulator ocelli_eval ocelli_media)
-target_link_libraries(ocelli_fusion PRIVATE nlohmann_json::nlohmann_json)

@@ -1,2 +1,0 @@
-find_package(fmt REQUIRED GLOBAL)
-ocelli_library(io fmt::fmt)

@@ -1,3 +1,0 @@
-find_package(nlohmann_json REQUIRED GLOBAL)
-ocelli_library(occlusion ocelli_eval ocelli_fusion ocelli_train)
-target_link_libraries(ocelli_occlusion PRIVATE nlohmann_json::nlohmann_json)

@@ -1,0 +1,3 @@
+if(OCELLI_TESTS)
+  ocelli_library()
+endif()

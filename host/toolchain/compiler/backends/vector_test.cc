@@ -1,0 +1,100 @@
+// What the small random layers of compiler_test.cc do not reach: several tiles, panels and batches,
+// and the rare inputs next to a tie.
+#include <gtest/gtest.h>
+
+#include <cmath>
+
+#include "core/nn/kernels/kernel_set.h"
+#include "host/testing/golden.h"
+#include "host/testing/random_graph.h"
+#include "host/testing/random_layers.h"
+#include "host/testing/testing.h"
+#include "host/toolchain/compiler/compiler.h"
+#include "host/toolchain/compiler/session.h"
+#include "host/toolchain/model/reference_interpreter.h"
+#include "host/toolchain/model/tflite.h"
+
+namespace ocelli {
+namespace {
+
+using enum nn::KernelSetId;
+
+class VectorKernels : public ::testing::TestWithParam<nn::KernelSetId> {
+ protected:
+  void SetUp() override {
+    if (nn::find_kernels(GetParam()) == nullptr) GTEST_SKIP() << "skipped: not on this processor";
+  }
+
+  static void expect_reference_bytes(const Graph& graph, const std::vector<uint8_t>& input) {
+    Session session(compile(graph, {.kernels = GetParam()}));
+    EXPECT_TRUE(session.infer(input) == run_reference(graph, input)) << testing::describe(graph);
+  }
+};
+
+TEST_P(VectorKernels, MatchTheReferenceOnWideLayers) {
+  for (uint32_t seed = 0; seed < 120 && !HasFailure(); ++seed) {
+    testing::RandomLayers random(seed);
+    const bool depthwise = seed % 2 == 0;
+    const int size = depthwise ? random.between(1, 9) : random.pick({1, 1, 3, 4});
+    const int width = random.between(1, 100), channels = random.between(1, 2400 / (width + 12));
+    const int x =
+        random.builder().input({1, random.between(5, 14), width, channels}, random.quantization());
+    const int y =
+        random.filter(depthwise ? OpKind::kDepthwiseConv : OpKind::kConv, x,
+                      depthwise ? channels : random.between(1, 100 / size), size, size,
+                      {.stride_y = random.between(1, 2), .stride_x = random.between(1, 2)});
+    const Graph graph = random.builder().finish({y});
+    expect_reference_bytes(graph, testing::random_input(graph, seed));
+  }
+}
+
+TEST_P(VectorKernels, AddEveryPairOfElementsExactly) {
+  std::vector<uint8_t> pairs(2 << 16);
+  for (int i = 0; i < 1 << 16; ++i) pairs[i] = i & 255, pairs[i + (1 << 16)] = i >> 8;
+  for (uint32_t seed = 0; seed < 100 && !HasFailure(); ++seed) {
+    testing::RandomLayers random(seed);
+    // Scales in simple ratios make ties.
+    const auto quantization = [&] {
+      return Quantization{static_cast<float>(random.between(1, seed % 2 == 0 ? 6 : 5000)) / 64,
+                          random.between(INT8_MIN, INT8_MAX)};
+    };
+    GraphBuilder& builder = random.builder();
+    const int a = builder.input({1, 1, 256, 256}, quantization());
+    const int b = builder.input({1, 1, 256, 256}, quantization());
+    expect_reference_bytes(builder.finish({builder.add(a, b, quantization())}), pairs);
+  }
+}
+
+TEST_P(VectorKernels, QuantizeAtAndBesideEveryTie) {
+  std::vector<float> values{NAN, -NAN, INFINITY, -INFINITY, 3e38F, -3e38F, 1e-42F, -0.F};
+  for (int half = -600; half <= 600; ++half) {
+    const float tie = static_cast<float>(half) / 8;
+    values.insert(values.end(), {tie, std::nextafter(tie, -1e9F), std::nextafter(tie, 1e9F)});
+  }
+  const auto count = static_cast<int32_t>(values.size());
+  values.resize(count + nn::kOverread);
+  for (const nn::reference::QuantizeParameters p :
+       {nn::reference::QuantizeParameters{0.25F, {-7, INT8_MIN, INT8_MAX}},
+        nn::reference::QuantizeParameters{0.25F, {100, 0, UINT8_MAX}}}) {
+    std::vector<int8_t> results(count);
+    nn::find_kernels(GetParam())->quantize(p, values.data(), results.data(), count);
+    for (int i = 0; i < count; ++i) {
+      ASSERT_EQ(results[i], static_cast<int8_t>(quantize(p, values[i]))) << values[i];
+    }
+  }
+}
+
+TEST_P(VectorKernels, RunEveryConvolutionOfRealModels) {
+  SKIP_WITHOUT_SHARED();
+  for (const testing::GoldenModel& model : testing::golden_models()) {
+    for (const LayerReport& layer :
+         compile(load_model(model.path), {.kernels = GetParam()}).layers) {
+      EXPECT_NE(layer.kernel, "portable") << model.name << " " << layer.name;
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Host, VectorKernels, ::testing::Values(kNeon, kAvx2, kAvx512));
+
+}  // namespace
+}  // namespace ocelli

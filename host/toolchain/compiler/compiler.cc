@@ -1,0 +1,107 @@
+#include "host/toolchain/compiler/compiler.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/nn/executor.h"
+#include "host/base/error.h"
+#include "host/toolchain/compiler/emit.h"
+#include "host/toolchain/compiler/fold.h"
+#include "host/toolchain/compiler/lower.h"
+#include "host/toolchain/compiler/report.h"
+#include "host/toolchain/compiler/select.h"
+
+namespace ocelli {
+namespace {
+
+using namespace compiler;
+
+size_t ram_bytes(size_t region_bytes, const Machine& machine) {
+  return region_bytes + sizeof(nn::Executor) + machine.stack_bytes;
+}
+
+size_t ram_bytes(const Layout& layout, const Machine& machine) {
+  return ram_bytes(layout.arena_bytes + layout.fast_bytes, machine);
+}
+
+// The layout with the lowest price. A partition's own bytes never overstate a layout's, so they
+// tell which ones need not be laid out at all.
+template <typename Price>
+Layout cheapest_layout(const Program& program, const Machine& machine, size_t fast_bytes,
+                       Price price) {
+  Scheduler scheduler(program);
+  std::vector<Partition> partitions = best_partitions(program, scheduler, machine, fast_bytes);
+  const auto hoped_for = [&](const Partition& partition) {
+    return price(partition.cycles, ram_bytes(partition.peak_bytes, machine));
+  };
+  std::ranges::stable_sort(partitions, {}, hoped_for);
+  Layout best;
+  double lowest = HUGE_VAL;
+  for (const Partition& partition : partitions) {
+    if (hoped_for(partition) >= lowest) break;
+    Layout layout = lay_out(program, scheduler, partition, machine, fast_bytes);
+    const double actual = price(partition.cycles, ram_bytes(layout, machine));
+    if (actual < lowest) lowest = actual, best = std::move(layout);
+  }
+  return best;
+}
+
+[[noreturn]] void refuse(const CompiledModel& smallest, const CompileOptions& options,
+                         size_t limit) {
+  std::string culprit = "its input";
+  if (!smallest.layers.empty()) {
+    const auto worst = std::ranges::max_element(smallest.layers, {}, &LayerReport::live_bytes);
+    culprit = fmt::format("layer {} ({})", worst - smallest.layers.begin(), worst->name);
+  }
+  throw Error(
+      "the model needs at least {} bytes of RAM, and has {}. It needs the most at {}. "
+      "Allow that much, {}or use a smaller input size",
+      smallest.ram_bytes, limit, culprit,
+      options.stream_input ? "" : "take the input row by row (--stream-input), ");
+}
+
+// If no plan is within the limit, the smallest.
+CompiledModel best_plan(const Graph& graph, const CompileOptions& options) {
+  const Backend& backend = backend_for(options);
+  const Machine machine = backend.machine();
+  Program program = lower(graph, options.stream_input);
+  fold(program);
+  select_kernels(program, backend);
+  if (program.nodes.size() > UINT16_MAX) {
+    throw Error("the model has {} layers; the limit is {}", program.nodes.size(), UINT16_MAX);
+  }
+
+  // Prices are logarithms of cycles. Past the limit only bytes count, and any plan within it wins.
+  const Layout layout =
+      cheapest_layout(program, machine, options.fast_bytes, [&](double cycles, size_t ram) {
+        const auto bytes = static_cast<double>(ram);
+        if (!options.ram_limit) return std::log(cycles + 1) + machine.ram_weight * std::log2(bytes);
+        return ram <= *options.ram_limit ? std::log(cycles + 1) : 1000 + bytes;
+      });
+
+  CompiledModel model{.plan = emit(program, layout, machine, options.attachment),
+                      .layers = report(graph, program, layout),
+                      .arena_bytes = layout.arena_bytes,
+                      .fast_bytes = layout.fast_bytes,
+                      .ram_bytes = ram_bytes(layout, machine),
+                      .macs = macs(graph),
+                      .estimated_cycles = 0};
+  for (const LayerReport& layer : model.layers) model.estimated_cycles += layer.estimated_cycles;
+  return model;
+}
+
+}  // namespace
+
+size_t least_ram(const Graph& graph, CompileOptions options) {
+  options.ram_limit = 0;
+  return best_plan(graph, options).ram_bytes;
+}
+
+CompiledModel compile(const Graph& graph, const CompileOptions& options) {
+  CompiledModel model = best_plan(graph, options);
+  if (options.ram_limit && model.ram_bytes > *options.ram_limit)
+    refuse(model, options, *options.ram_limit);
+  return model;
+}
+
+}  // namespace ocelli

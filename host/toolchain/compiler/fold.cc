@@ -1,0 +1,143 @@
+#include "host/toolchain/compiler/fold.h"
+
+#include <algorithm>
+
+namespace ocelli::compiler {
+namespace {
+
+using enum nn::LayerKind;
+
+void erase_nodes(Program& program, const std::vector<bool>& gone) {
+  std::vector<Node> kept;
+  for (size_t i = 0; i < gone.size(); ++i) {
+    if (!gone[i]) kept.push_back(std::move(program.nodes[i]));
+  }
+  program.nodes = std::move(kept);
+}
+
+void drop_unused(Program& program) {
+  std::vector<bool> needed(program.storages.size()), gone(program.nodes.size());
+  for (const PortStorage& output : program.outputs) needed[output.storage] = true;
+  for (size_t i = program.nodes.size(); i-- > 0;) {
+    const Node& node = program.nodes[i];
+    gone[i] = !needed[node.output.storage] && node.kind != kInput;
+    for (const int storage : {node.input.storage, node.operand.storage}) {
+      if (!gone[i] && storage != kNone) needed[storage] = true;
+    }
+  }
+  erase_nodes(program, gone);
+}
+
+bool same_image(const Access& a, const Access& b) {
+  return a.height == b.height && a.width == b.width && a.channels == b.channels;
+}
+
+// Offers merge(writer, reader) each pair with a tensor between them that nothing else touches. If
+// it accepts, it has changed `writer` to do both, which then runs where `reader` did.
+template <typename Merge>
+bool merge_pairs(Program& program, Merge merge) {
+  const std::vector<Users> users = users_of(program);
+  std::vector<bool> gone(program.nodes.size());
+  for (size_t i = 0; i < gone.size(); ++i) {
+    Node& reader = program.nodes[i];
+    const auto writer_of = [&](const Access& access) {
+      if (access.storage == kNone || program.storages[access.storage].is_port) return kNone;
+      const auto& [writers, readers] = users[access.storage];
+      const bool alone = writers.size() == 1 && readers.size() == 1;
+      return alone && same_image(program.nodes[writers[0]].output, access) ? writers[0] : kNone;
+    };
+    // The later of two operands is the one that is worth not keeping.
+    if (reader.kind == kMap && !reader.tail.first_table && reader.tail.combination &&
+        writer_of(reader.operand) > writer_of(reader.input)) {
+      std::swap(reader.input, reader.operand);
+      reader.tail.combination = swapped(*reader.tail.combination);
+    }
+    const int writer = writer_of(reader.input);
+    if (writer == kNone || !merge(program.nodes[writer], reader)) continue;
+    reader = std::move(program.nodes[writer]);
+    gone[writer] = true;
+  }
+  erase_nodes(program, gone);
+  return std::ranges::count(gone, true) > 0;
+}
+
+// A layer that combines a tensor with a function of itself, as x * logistic(x) does, is a table.
+void tabulate_self_combination(Node& node) {
+  const Tail tail = node.tail;
+  if (node.kind != kMap || !tail.combination || node.input.storage != node.operand.storage) return;
+  node.operand = {};
+  node.tail = {};
+  node.tail.append(tabulate([&](int8_t x) {
+    return combine(*tail.combination, tail.first_table ? look_up(*tail.first_table, x) : x, x);
+  }));
+  if (tail.last_table) node.tail.append(*tail.last_table);
+}
+
+// Whether a layer makes each pixel of its output once, and could make it anywhere.
+bool makes_pixels(const Node& node) {
+  return node.kind == kConv || node.kind == kDepthwise || node.kind == kPool ||
+         node.kind == kResize || node.kind == kMap;
+}
+
+bool merge_tail(Node& writer, const Node& reader) {
+  const Tail& tail = reader.tail;
+  if (reader.kind != kMap || !makes_pixels(writer) ||
+      (writer.tail.combination && tail.combination)) {
+    return false;
+  }
+  if (tail.first_table) writer.tail.append(*tail.first_table);
+  if (tail.combination) {
+    writer.tail.combination = tail.combination;
+    writer.tail.last_table = tail.last_table;
+    writer.operand = reader.operand;
+  }
+  writer.output = reader.output;
+  writer.ops.insert(writer.ops.end(), reader.ops.begin(), reader.ops.end());
+  tabulate_self_combination(writer);
+  return true;
+}
+
+bool merge_paste(Node& writer, const Node& reader) {
+  if (!reader.pastes_at || !makes_pixels(writer)) return false;
+  writer.output.storage = reader.output.storage;
+  writer.output.first_channel = *reader.pastes_at;
+  writer.output.all_channels = reader.output.channels;
+  writer.ops.push_back(reader.ops.front());
+  return true;
+}
+
+}  // namespace
+
+void fold(Program& program) {
+  drop_unused(program);
+  for (Node& node : program.nodes) tabulate_self_combination(node);
+  while (merge_pairs(program, merge_tail)) {
+  }
+  merge_pairs(program, merge_paste);
+}
+
+void fold_staging(Program& program, const Backend& backend) {
+  merge_pairs(program, [](Node& writer, Node& reader) {
+    if (writer.kind != kStage || reader.kernel.staging) return false;
+    reader.input = writer.input;
+    writer = std::move(reader);
+    return true;
+  });
+  std::vector<const Node*> staged_for(program.storages.size());
+  for (const Node& node : program.nodes) {
+    if (node.kind == kDepthwise) staged_for[node.input.storage] = &node;
+  }
+  merge_pairs(program, [&](Node& writer, const Node& reader) {
+    const Node* const depthwise = staged_for[reader.output.storage];
+    if (depthwise == nullptr || writer.kind != kConv || !writer.tail.empty() ||
+        writer.filter.parameters.output_zero_point !=
+            depthwise->filter.parameters.input_zero_point ||
+        !backend.can_stage(writer.filter, depthwise->kernel)) {
+      return false;
+    }
+    writer.output = reader.output;
+    return true;
+  });
+}
+
+}  // namespace ocelli::compiler

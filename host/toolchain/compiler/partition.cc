@@ -1,0 +1,98 @@
+#include "host/toolchain/compiler/partition.h"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+namespace ocelli::compiler {
+namespace {
+
+constexpr int kWhole = UINT16_MAX;
+constexpr int kBands[] = {1, 2, 3, 6, 12, kWhole};
+
+// To keep the search quick, the longer a segment is, the fewer forms of it are tried.
+constexpr int kLongestAnywhere = 4;  // nodes; longer ones start and end where little is alive
+constexpr int kLongestInAnyBand = 12;
+constexpr int kLongest = 72;
+
+// What it costs to have hot buffers outside the fast region, as a share of the cycles.
+constexpr double kSlowRegionPenalty = 1;
+
+struct Choice {
+  Segment segment;
+  double cycles;
+  int64_t peak_bytes;
+};
+
+// The share of `bytes` that does not fit in `room`.
+double spill(int64_t bytes, int64_t room) {
+  return room > 0 && bytes > room ? 1 - static_cast<double>(room) / static_cast<double>(bytes) : 0;
+}
+
+// Sorted by their ends.
+std::vector<Choice> choices(const Program& program, Scheduler& scheduler, const Machine& machine,
+                            size_t fast_bytes) {
+  const int nodes = static_cast<int>(program.nodes.size());
+  const auto is_narrow = [&](int cut) {
+    return cut == 0 || cut == nodes ||
+           scheduler.bytes_before(cut) <=
+               std::min(scheduler.bytes_before(cut - 1), scheduler.bytes_before(cut + 1));
+  };
+  const int longest = machine.ram_weight > 0 ? kLongest : kLongestInAnyBand;
+  std::vector<Choice> all;
+  for (int end = 1; end <= nodes; ++end) {
+    int height = 0;
+    for (int first = end - 1; first >= std::max(end - longest, 0); --first) {
+      height = std::max(height, program.nodes[first].output.height);
+      if (end - first > kLongestAnywhere && !(is_narrow(first) && is_narrow(end))) continue;
+      for (const int band : kBands) {
+        const Segment segment{first, end, band};
+        const SegmentCost cost = scheduler.price(segment);
+        const double slowdown =
+            1 + machine.cache_penalty * spill(cost.peak_bytes, machine.cache_bytes) +
+            kSlowRegionPenalty * spill(cost.hot_bytes, static_cast<int64_t>(fast_bytes));
+        all.push_back({segment, cost.cycles * slowdown, cost.peak_bytes});
+        if (band >= height || end - first > kLongestInAnyBand) break;
+      }
+    }
+  }
+  return all;
+}
+
+std::optional<Partition> fastest_within(const std::vector<Choice>& all, int nodes, int64_t bytes) {
+  std::vector<double> cycles(nodes + 1, HUGE_VAL);
+  std::vector<const Choice*> last(nodes + 1);
+  cycles[0] = 0;
+  for (const Choice& choice : all) {
+    const double total = cycles[choice.segment.first] + choice.cycles;
+    if (choice.peak_bytes <= bytes && total < cycles[choice.segment.end]) {
+      cycles[choice.segment.end] = total;
+      last[choice.segment.end] = &choice;
+    }
+  }
+  if (std::isinf(cycles[nodes])) return {};
+  Partition partition{{}, cycles[nodes], 0};
+  for (int end = nodes; end > 0; end = last[end]->segment.first) {
+    partition.segments.push_back(last[end]->segment);
+    partition.peak_bytes = std::max(partition.peak_bytes, last[end]->peak_bytes);
+  }
+  std::ranges::reverse(partition.segments);
+  return partition;
+}
+
+}  // namespace
+
+std::vector<Partition> best_partitions(const Program& program, Scheduler& scheduler,
+                                       const Machine& machine, size_t fast_bytes) {
+  const std::vector<Choice> all = choices(program, scheduler, machine, fast_bytes);
+  const int nodes = static_cast<int>(program.nodes.size());
+  std::vector<Partition> front;
+  for (int64_t bytes = INT64_MAX; auto partition = fastest_within(all, nodes, bytes);) {
+    bytes = partition->peak_bytes - 1;
+    front.push_back(std::move(*partition));
+    if (nodes == 0) break;
+  }
+  return front;
+}
+
+}  // namespace ocelli::compiler

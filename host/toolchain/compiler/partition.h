@@ -1,0 +1,20 @@
+// Chooses where to cut a program into segments, and their bands, from the cost model alone.
+#pragma once
+
+#include <vector>
+
+#include "host/toolchain/compiler/schedule.h"
+
+namespace ocelli::compiler {
+
+struct Partition {
+  std::vector<Segment> segments;
+  double cycles;
+  int64_t peak_bytes;  // a bound: an allocation may lose some more to gaps
+};
+
+// From the fastest partition to the smallest, each the fastest within its bytes.
+std::vector<Partition> best_partitions(const Program& program, Scheduler& scheduler,
+                                       const Machine& machine, size_t fast_bytes);
+
+}  // namespace ocelli::compiler

@@ -1,0 +1,192 @@
+#include "host/toolchain/compiler/schedule.h"
+
+#include <algorithm>
+#include <climits>
+#include <numeric>
+
+namespace ocelli::compiler {
+
+Scheduler::Scheduler(const Program& program)
+    : program_(program),
+      users_(users_of(program)),
+      bytes_before_(program.nodes.size() + 2),
+      done_(program.nodes.size()),
+      flows_(program.storages.size()) {
+  std::vector<bool> is_output(users_.size());
+  for (const PortStorage& output : program.outputs) is_output[output.storage] = true;
+  for (size_t i = 0; i < users_.size(); ++i) {
+    const Storage& storage = program.storages[i];
+    auto& [writers, readers] = users_[i];
+    // The caller is the last reader of an output.
+    if (is_output[i]) readers.push_back(static_cast<int>(program.nodes.size()));
+    if (readers.empty() || !storage.constant.empty()) continue;
+    bytes_before_[writers.empty() ? 0 : writers.front() + 1] += storage.bytes(storage.height);
+    bytes_before_[readers.back() + 1] -= storage.bytes(storage.height);
+  }
+  std::partial_sum(bytes_before_.begin(), bytes_before_.end(), bytes_before_.begin());
+}
+
+// Staged rows are not laid out one after the other, so they come and go all together.
+int64_t Scheduler::whole_bytes(int index, int rows) const {
+  const Storage& storage = program_.storages[index];
+  if (flows_[index].internal || !storage.constant.empty()) return 0;
+  return storage.bytes(storage.staging && rows > 0 ? storage.height : rows);
+}
+
+void Scheduler::begin(Segment segment) {
+  segment_ = segment;
+  touched_.clear();
+  for (int i = segment.first; i < segment.end; ++i) {
+    const Node& node = program_.nodes[i];
+    done_[i] = 0;
+    for (const int storage : {node.input.storage, node.operand.storage, node.output.storage}) {
+      if (storage != kNone) touched_.push_back(storage);
+    }
+  }
+  std::ranges::sort(touched_);
+  touched_.erase(std::unique(touched_.begin(), touched_.end()), touched_.end());
+  for (const int storage : touched_) {
+    const auto& [writers, readers] = users_[storage];
+    const bool born_here = !writers.empty() && writers.front() >= segment.first;
+    flows_[storage] = {.written = born_here ? 0 : program_.storages[storage].height,
+                       .freed = 0,
+                       .ring_rows = 1,
+                       .internal = born_here && (readers.empty() || readers.back() < segment.end)};
+  }
+  live_bytes_ = bytes_before_[segment.first];
+  cost_ = {.peak_bytes = live_bytes_};
+}
+
+// The rows of `storage` that `node` needs for one row of its output.
+Rows Scheduler::needs(int node, int storage, int row) const {
+  const Node& reader = program_.nodes[node];
+  const int height = program_.storages[storage].height;
+  Rows rows{height, 0};
+  const auto include = [&](const Access& access, Rows some) {
+    if (access.height != height) some = {0, height};
+    rows = {std::min(rows.first, some.first), std::max(rows.end, some.end)};
+  };
+  if (reader.input.storage == storage) include(reader.input, reader.reads[row]);
+  if (reader.operand.storage == storage) include(reader.operand, {row, row + 1});
+  return rows;
+}
+
+void Scheduler::advance(int node, int rows) {
+  const Node& layer = program_.nodes[node];
+  while (done_[node] < rows) {
+    const int count = std::min(segment_.band, rows - done_[node]);
+    for (const int storage : {layer.input.storage, layer.operand.storage}) {
+      if (storage == kNone) continue;
+      const int needed = needs(node, storage, done_[node] + count - 1).end;
+      for (const int writer : users_[storage].writers) {
+        if (writer >= segment_.first) advance(writer, needed);
+      }
+    }
+    take_step(node, count);
+  }
+}
+
+void Scheduler::take_step(int node, int rows) {
+  const Node& layer = program_.nodes[node];
+  const int output = layer.output.storage;
+  const int first = done_[node];
+  done_[node] += rows;
+  cost_.cycles += layer.kernel.cycles(rows);
+
+  Flow& flow = flows_[output];
+  const int written = std::max(flow.written, done_[node]);
+  if (record_ != nullptr) {
+    const int now = static_cast<int>(record_->steps.size());
+    for (int row = flow.written; row < written; ++row) record_->lives[output][row].birth = now;
+    record_->steps.push_back(
+        {static_cast<uint16_t>(node), static_cast<uint16_t>(first), static_cast<uint16_t>(rows)});
+  }
+  live_bytes_ += whole_bytes(output, written) - whole_bytes(output, flow.written);
+  cost_.peak_bytes = std::max(cost_.peak_bytes, live_bytes_);
+  flow.written = written;
+  flow.ring_rows = std::max(flow.ring_rows, written - flow.freed);
+
+  for (const int storage : {layer.input.storage, layer.operand.storage, output}) {
+    if (storage != kNone) release(storage);
+  }
+}
+
+// Frees the rows that every writer has written and no reader still needs.
+void Scheduler::release(int storage) {
+  const auto& [writers, readers] = users_[storage];
+  if (!readers.empty() && readers.back() >= segment_.end) return;
+  Flow& flow = flows_[storage];
+  int freed = flow.written;
+  for (const int writer : writers) {
+    if (writer >= segment_.first) freed = std::min(freed, done_[writer]);
+  }
+  for (const int reader : readers) {
+    if (reader >= segment_.first && done_[reader] < program_.nodes[reader].output.height) {
+      freed = std::min(freed, needs(reader, storage, done_[reader]).first);
+    }
+  }
+  if (freed <= flow.freed) return;
+  for (int row = flow.freed; record_ != nullptr && row < freed; ++row) {
+    record_->lives[storage][row].death = static_cast<int>(record_->steps.size()) - 1;
+  }
+  const int height = program_.storages[storage].height;
+  live_bytes_ -= whole_bytes(storage, height - flow.freed) - whole_bytes(storage, height - freed);
+  flow.freed = freed;
+}
+
+// Layers that nothing in the segment reads take turns, so that they move down the image together.
+void Scheduler::run() {
+  const auto height = [&](int node) { return program_.nodes[node].output.height; };
+  std::vector<int> sinks;
+  for (int node = segment_.first; node < segment_.end; ++node) {
+    const std::vector<int>& readers = users_[program_.nodes[node].output.storage].readers;
+    if (readers.empty() || readers.front() >= segment_.end) sinks.push_back(node);
+  }
+  while (true) {
+    const int node =
+        std::ranges::min(sinks, {}, [&](int sink) { return 1.0 * done_[sink] / height(sink); });
+    if (done_[node] == height(node)) break;
+    advance(node, std::min(done_[node] + segment_.band, height(node)));
+  }
+  // A stride can leave the last rows unread.
+  for (int node = segment_.end - 1; node >= segment_.first; --node) advance(node, height(node));
+}
+
+SegmentCost Scheduler::price(Segment segment) {
+  begin(segment);
+  run();
+  for (int node = segment.first; node < segment.end; ++node) {
+    const auto scratch = static_cast<int64_t>(program_.nodes[node].kernel.scratch_bytes);
+    cost_.ring_bytes = cost_.hot_bytes = std::max(cost_.hot_bytes, scratch);
+  }
+  for (const int index : touched_) {
+    const Storage& storage = program_.storages[index];
+    const bool internal = flows_[index].internal;
+    const int64_t bytes = storage.bytes(internal ? flows_[index].ring_rows : storage.height);
+    if (internal) cost_.ring_bytes += bytes;
+    if (storage.staging) cost_.hot_bytes += bytes;
+  }
+  cost_.peak_bytes += cost_.ring_bytes;
+  return cost_;
+}
+
+Schedule Scheduler::schedule(const std::vector<Segment>& segments) {
+  Schedule schedule;
+  for (size_t i = 0; i < users_.size(); ++i) {
+    const int height = program_.storages[i].height;
+    schedule.ring_rows.push_back(height);
+    schedule.lives.emplace_back(height, Life{0, users_[i].readers.empty() ? 0 : INT_MAX});
+  }
+  record_ = &schedule;
+  for (const Segment segment : segments) {
+    begin(segment);
+    run();
+    for (const int storage : touched_) {
+      if (flows_[storage].internal) schedule.ring_rows[storage] = flows_[storage].ring_rows;
+    }
+  }
+  record_ = nullptr;
+  return schedule;
+}
+
+}  // namespace ocelli::compiler

@@ -1,0 +1,136 @@
+#include "host/toolchain/compiler/select.h"
+
+#include <algorithm>
+
+#include "core/base/bytes.h"
+#include "core/nn/image.h"
+#include "host/toolchain/compiler/fold.h"
+#include "host/toolchain/compiler/linear_sum.h"
+
+namespace ocelli::compiler {
+namespace {
+
+using enum nn::LayerKind;
+
+Bytes parameters_for(const Filter& filter, const Kernel& kernel) {
+  nn::FilterParameters parameters = filter.parameters;
+  parameters.variant = kernel.variant;
+  return bytes_of(parameters);
+}
+
+// Makes room for a convolution's patches, and returns the cycles to gather a row of them.
+double plan_patches(Node& node, nn::FilterParameters& p, const Machine& machine) {
+  if (node.kernel.reads_windows || reads_pixel_for_pixel(p.window)) return 0;
+  const int tile = node.kernel.tile;
+  p.patches = std::min(std::max(machine.patch_bytes / p.patch_bytes() / tile, 1) * tile,
+                       node.output.height * node.output.width);
+  node.kernel.scratch_bytes += p.patch_area();
+  // Each batch is a call to the kernel. Each piece of a row, and each window that reaches the
+  // padding, takes a few calls for each row of taps.
+  const nn::reference::WindowAxis& x = p.window.x;
+  const double batches = 1.0 * x.output / p.patches;
+  int edges = 0;
+  for (int at = 0; at < x.output; ++at) {
+    edges += x.dilation > 1 || nn::taps_inside(x, at).count() < x.filter ? 1 : 0;
+  }
+  const double calls = 3 * (1 + batches) + 3 * edges + x.output / 4.0;
+  return (0.5 + batches) * machine.step + p.window.y.filter * calls * machine.call +
+         x.output * p.depth() * machine.copy;
+}
+
+// Where RAM is no object, maximum pooling gets a row of it, and is several times faster.
+size_t pool_scratch(const Node& node, const Machine& machine) {
+  if (node.kind != kPool || machine.ram_weight > 0) return 0;
+  const auto pool = load<nn::PoolParameters>(node.parameters.data());
+  if (pool.kind != nn::PoolParameters::Kind::kMax) return 0;
+  return nn::padded_width(pool.window.x) * pool.window.input_channels;
+}
+
+// For one output row of a layer that has no weights.
+double row_cycles(const Node& node, const Machine& machine) {
+  const auto elements = static_cast<double>(node.output.row_elements());
+  switch (node.kind) {
+    case kPool: {
+      const auto window = load<nn::PoolParameters>(node.parameters.data()).window;
+      return elements * window.y.filter * window.x.filter * machine.pool_tap +
+             node.output.width * 4 * machine.call;
+    }
+    case kCopy: {
+      const auto copy = load<nn::CopyParameters>(node.parameters.data());
+      double runs = 1;
+      for (int i = 0; i < copy.loop_count; ++i) runs *= copy.loops[i].count;
+      return runs * (copy.run_bytes == 1 ? machine.call / 6
+                                         : machine.call + copy.run_bytes * machine.copy);
+    }
+    case kResize:
+      return node.output.width * machine.call + elements * machine.copy;
+    case kSoftmax:
+      return elements * machine.softmax;
+    case kQuantize:
+      return elements * machine.quantize;
+    case kDequantize:
+      return elements * machine.quantize / 4;
+    default:
+      return 0;
+  }
+}
+
+void shorten_sum(nn::Combination& combination) {
+  if (combination.kind != nn::Combination::Kind::kAdd) return;
+  if (const auto linear = fit_linear_sum(combination.add)) {
+    combination.kind = nn::Combination::Kind::kLinearSum;
+    combination.linear = *linear;
+  }
+}
+
+double tail_cycles(const Node& node, const Machine& machine) {
+  const auto& [first_table, combination, last_table] = node.tail;
+  double each = (first_table ? machine.table : 0) + (last_table ? machine.table : 0);
+  if (combination) {
+    const double cycles[] = {machine.add, machine.mul, machine.linear_sum};
+    each += cycles[static_cast<int>(combination->kind)];
+  }
+  return each * static_cast<double>(node.output.row_elements());
+}
+
+}  // namespace
+
+void select_kernels(Program& program, const Backend& backend) {
+  const Machine machine = backend.machine();
+  for (Node& node : program.nodes) {
+    if (node.kind != kDepthwise) continue;
+    node.kernel = backend.depthwise(node.filter);
+    node.parameters = parameters_for(node.filter, node.kernel);
+    program.storages[node.input.storage].staging = node.kernel.staging;
+  }
+  fold_staging(program, backend);
+
+  const std::vector<Users> users = users_of(program);
+  for (Node& node : program.nodes) {
+    const bool stages = static_cast<bool>(program.storages[node.output.storage].staging);
+    const Node* const next =
+        stages ? &program.nodes[users[node.output.storage].readers[0]] : nullptr;
+    double per_row = 0;
+    if (node.kind == kConv) {
+      node.kernel = backend.matmul(node.filter, stages ? &next->kernel : nullptr);
+      per_row += plan_patches(node, node.filter.parameters, machine);
+      node.parameters = parameters_for(node.filter, node.kernel);
+    } else if (stages) {
+      node.kernel.set = next->kernel.set;
+      node.kernel.name = "stage";
+      node.parameters = next->parameters;
+      per_row += next->kernel.cycles_to_stage * static_cast<double>(node.output.row_elements());
+    } else if (node.kind != kDepthwise) {
+      node.kernel.set = machine.set;
+      node.kernel.scratch_bytes = pool_scratch(node, machine);
+      per_row += row_cycles(node, machine);
+    }
+    if (node.tail.combination && machine.linear_sum > 0) shorten_sum(*node.tail.combination);
+    per_row += tail_cycles(node, machine);
+    node.kernel.cycles = [per_row, step = machine.step, own = node.kernel.cycles](int rows) {
+      return step + rows * per_row + (own ? own(rows) : 0);
+    };
+  }
+}
+
+}  // namespace ocelli::compiler

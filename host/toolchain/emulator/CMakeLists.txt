@@ -1,0 +1,1 @@
+ocelli_library(TEST_RUN firmware aarch64_infer)

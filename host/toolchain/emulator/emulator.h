@@ -1,0 +1,72 @@
+// Runs the programs of boards/qemu in QEMU, and counts what they cost.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "host/toolchain/model/target.h"
+
+namespace ocelli {
+
+// A program's input and free memory together.
+constexpr size_t kEmulatorMemoryBytes = (size_t{16} << 20) - 64;
+
+// Cycles are those of a modelled Cortex-M4, and 0 on the other cores.
+struct Cost {
+  int64_t instructions = 0, cycles = 0;
+
+  Cost& operator+=(Cost more) {
+    instructions += more.instructions;
+    cycles += more.cycles;
+    return *this;
+  }
+  // By cycles, where there are any.
+  bool operator<(Cost other) const {
+    return cycles != other.cycles ? cycles < other.cycles : instructions < other.instructions;
+  }
+};
+
+struct Region {
+  int depth = 0;  // 0 unless it lies inside another
+  Cost cost;
+};
+
+struct FunctionCost {
+  std::string name;
+  Cost cost;
+};
+
+struct FirmwareRun {
+  std::vector<uint8_t> output;
+  std::vector<Region> regions;          // in the order in which they ended
+  std::vector<FunctionCost> functions;  // what ran inside regions, the dearest first
+};
+
+struct EmulatorOptions {
+  bool count = false;  // fill in regions and functions, at a third of the speed
+  int cpu_seconds = 300;
+};
+
+// Whether `target` runs on the Cortex-M4 machine. Target::kPortable does, with only those kernels.
+constexpr bool has_cycle_model(Target target) {
+  return target == Target::kCortexM4 || target == Target::kPortable;
+}
+
+// For QEMU's option -M.
+const char* machine_name(Target target);
+
+// The ELF file of a program named in boards/CMakeLists.txt, with `input` inside it.
+std::vector<uint8_t> firmware_image(std::string_view program, Target target,
+                                    std::span<const uint8_t> input);
+
+// The size of that program's code and constants.
+size_t firmware_code_bytes(std::string_view program, Target target);
+
+// Throws if QEMU or the firmware is missing, or the program fails, faults or runs out of time.
+FirmwareRun run_firmware(std::string_view program, Target target, std::span<const uint8_t> input,
+                         const EmulatorOptions& options = {});
+
+}  // namespace ocelli

@@ -1,0 +1,73 @@
+#include "host/toolchain/emulator/emulator.h"
+
+#include <cstdlib>
+#include <cstring>
+
+#include "host/testing/testing.h"
+
+namespace ocelli {
+namespace {
+
+using enum Target;
+
+FirmwareRun selftest(Target target, std::string_view request, const EmulatorOptions& options = {}) {
+  return run_firmware("selftest", target, std::vector<uint8_t>(request.begin(), request.end()),
+                      options);
+}
+
+TEST(Emulator, CarriesBytesBothWaysOnEveryMachine) {
+  const std::string text = "echo" + std::string(100001, 'x');
+  for (const Target target : {kCortexM4, kCortexM7, kCortexM55, kPortable}) {
+    const std::vector<uint8_t> output = selftest(target, text).output;
+    EXPECT_TRUE(std::string(output.begin(), output.end()) == text) << target_name(target);
+  }
+}
+
+TEST(Emulator, CountsCyclesAsWorkedOutByHand) {
+  const std::vector<Region> expected{
+      {0, {2, 1 + 7}},
+      {0, {5, 2 + 1 + 1 + 2 + 1}},  // the fourth load waits for its address
+      {0, {2, 5 + 3}},
+      {0, {11, 11 + 4 * 2}},
+      {1, {1, 1 + 1}},  // unaligned, like the two loads round it
+      {0, {3, (2 + 2) + 2 + (2 + 1)}},
+      {0, {4, 2 + 3 + 14 + 2}},
+      {0, {600, 601}},  // more than one of QEMU's blocks
+  };
+  for (const Target target : {kCortexM4, kCortexM7, kCortexM55}) {
+    const FirmwareRun run = selftest(target, "count", {.count = true});
+    ASSERT_EQ(run.regions.size(), expected.size());
+    for (size_t i = 0; i < expected.size(); ++i) {
+      EXPECT_EQ(run.regions[i].depth, expected[i].depth) << i;
+      EXPECT_EQ(run.regions[i].cost.instructions, expected[i].cost.instructions) << i;
+      EXPECT_EQ(run.regions[i].cost.cycles, target == kCortexM4 ? expected[i].cost.cycles : 0) << i;
+    }
+    ASSERT_EQ(run.functions.size(), 1U);
+    EXPECT_TRUE(run.functions[0].name.ends_with("::timed_regions()"));
+    EXPECT_EQ(run.functions[0].cost.instructions, 627);
+  }
+}
+
+TEST(Emulator, MeasuresTheStack) {
+  for (const Target target : {kCortexM4, kCortexM55}) {
+    uint32_t used = 0;
+    std::memcpy(&used, selftest(target, "stack").output.data(), sizeof used);
+    EXPECT_GE(used, 1000U);
+    EXPECT_LE(used, 1032U);
+  }
+}
+
+TEST(Emulator, TurnsEveryBadEndIntoAnError) {
+  EXPECT_ERROR(selftest(kCortexM4, "?"), "unknown request");
+  EXPECT_ERROR(selftest(kCortexM55, "fault"), "the processor faulted");
+  EXPECT_ERROR(selftest(kCortexM7, "hang", {.cpu_seconds = 1}), "had not finished after 1 s");
+  EXPECT_ERROR(run_firmware("absent", kCortexM4, {}), "has not been built");
+
+  const std::string path = std::getenv("PATH");
+  setenv("PATH", "/nonexistent", 1);
+  EXPECT_ERROR(selftest(kCortexM4, "echo"), "install the package qemu-system-arm");
+  setenv("PATH", path.c_str(), 1);
+}
+
+}  // namespace
+}  // namespace ocelli

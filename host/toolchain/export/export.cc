@@ -1,0 +1,201 @@
+#include "host/toolchain/export/export.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <bit>
+#include <cctype>
+
+#include "core/nn/selftest.h"
+#include "host/base/error.h"
+#include "host/detect/attach.h"
+#include "host/media/camera_frame.h"
+#include "host/toolchain/compiler/bytes.h"
+#include "host/toolchain/compiler/session.h"
+#include "host/toolchain/emulator/emulator.h"
+#include "host/toolchain/export/sources.h"
+
+namespace ocelli::exporter {
+namespace {
+
+using Kind = File::Kind;
+
+// A folder of boards/ports.
+struct Port {
+  std::string_view board;
+  Form form;
+  PixelFormat pixels;
+  bool has_wifi;
+  bool needs_storage;  // there is no room for a plan beside its code
+};
+
+constexpr Port kPorts[] = {
+    {"coral-micro", Form::kCMake, PixelFormat::kRgb888, true, true},
+    {"esp32-s3", Form::kEspIdf, PixelFormat::kRgb565BigEndian, true, false},
+    {"spresense", Form::kCMake, PixelFormat::kUyvy, false, false},
+};
+
+constexpr std::string_view kFlags =
+    "-std=gnu++17 -O2 -fbuiltin -ffp-contract=off -fno-math-errno -fomit-frame-pointer "
+    "-fno-exceptions -fno-rtti -fno-threadsafe-statics -ffunction-sections -fdata-sections "
+    "-DOCELLI_FLAGS_GIVEN";
+
+Target target_of(const Options& options) {
+  return options.board ? options.board->target : options.compile.target;
+}
+
+// The ESP32's port is a sketch as well, since Arduino there is a layer over ESP-IDF.
+const Port* port_for(const Options& options) {
+  for (const Port& port : kPorts) {
+    if (options.board == nullptr || options.board->name != port.board) continue;
+    if (!options.form || (options.form == Form::kArduino && port.form == Form::kEspIdf)) {
+      return &port;
+    }
+  }
+  return nullptr;
+}
+
+BoardFit compile_with_self_test(const Graph& model, const Options& options) {
+  CompileOptions wishes = options.compile;
+  if (has_description(model)) {
+    wishes.attachment = to_attachment(read_description(model));
+    wishes.stream_input = true;
+  }
+  BoardFit fit{};
+  try {
+    fit =
+        options.board ? fit_board(model, *options.board, wishes) : BoardFit{compile(model, wishes)};
+  } catch (const Error& error) {
+    throw Error("{}{}{}{}", options.model_name, options.board ? " " : ": ", error.what(),
+                options.board ? what_would_fit(model, *options.board, wishes) : "");
+  }
+  Session host(compile(model));
+  compiler::append(fit.model.plan, nn::run_self_test(host.plan(), host.executor(), nullptr));
+  return fit;
+}
+
+// It goes into comments, JSON and Markdown, so it keeps only what means nothing in any of them.
+std::string plain_name(std::string name) {
+  const auto is_special = [](unsigned char c) { return !std::isalnum(c) && c != '-' && c != '.'; };
+  std::ranges::replace_if(name, is_special, '_');
+  return name;
+}
+
+Facts facts_of(const Options& options, const CompiledModel& model, const Linked& linked) {
+  const Target target = target_of(options);
+  const std::string processor(target == Target::kHost ? "64-bit Arm" : target_name(target));
+  std::vector<std::string_view> formats;
+  for (size_t i = 0; i < std::size(kPixelFormatNames); ++i) {
+    if ((linked.pixel_formats >> i & 1) != 0) formats.push_back(kPixelFormatNames[i]);
+  }
+  const size_t board_fast_bytes = options.board ? options.board->fast_ram_budget() : 0;
+  return {{"VERSION", OCELLI_VERSION},
+          {"MODEL", plain_name(options.model_name)},
+          {"TARGET", processor},
+          {"TITLE", options.board ? fmt::format("the {}", options.board->title) : processor},
+          {"FLAGS", std::string(kFlags)},
+          {"PLAN_BYTES", std::to_string(model.plan.size())},
+          {"ARENA_BYTES", std::to_string(model.arena_bytes)},
+          {"FAST_BYTES", std::to_string(model.fast_bytes)},
+          {"BOARD_FAST_BYTES", std::to_string(std::max(board_fast_bytes, model.fast_bytes))},
+          {"PIXEL_FORMAT", std::to_string(std::countr_zero(linked.pixel_formats))},
+          {"PIXELS", fmt::format("`{}`", fmt::join(formats, "`, `"))},
+          {"KERNELS", options.storage || options.all_kernels
+                          ? "every kernel, so it runs any plan for this processor"
+                          : "only the kernels that this plan runs"}};
+}
+
+// What runs the example of the CMake form in QEMU.
+Files emulation(Target target, Facts facts) {
+  facts["MACHINE"] = machine_name(target);
+  facts["CPU_FLAGS"] = fmt::format("-mcpu={}{}", target_name(target),
+                                   target == Target::kCortexM7 ? " -mfpu=fpv5-sp-d16" : "");
+  Files files = read_templates("boards/forms/emulation", facts);
+  for (const std::string name : {"machine.h", "machine.cc", "link.ld", "memory.cmake"}) {
+    files["qemu/boards/qemu/" + name] = {read_text(shipped("boards/qemu/" + name))};
+  }
+  return files;
+}
+
+Files library(Form form, const Files& sources, Facts facts) {
+  for (const auto& [path, file] : sources) {
+    if (path.ends_with(".h")) continue;
+    facts[is_node_source(path) ? "NODE_SOURCES" : "SOURCES"] += fmt::format("  src/{}\n", path);
+  }
+  Files files =
+      read_templates(fmt::format("boards/forms/{}", kFormNames[static_cast<int>(form)]), facts);
+  facts["GUIDE"] = files.extract("GUIDE.md").mapped().bytes;
+  Files contents = read_templates("boards/forms/library", facts);
+  add(contents, "src/", sources);
+  contents["LICENSE"] = {read_text(shipped("LICENSE"))};
+  if (form != Form::kArduino) {
+    add(files, "", contents);
+    return files;
+  }
+  contents.erase("ocelli.cmake");
+  add(files, "Ocelli/", contents);
+  return {{"Ocelli.zip", {zip(files)}}, {"README.md", contents["README.md"]}};
+}
+
+// The folder `camera` has the application, and what is beside it tells the SDK how to build it.
+Files camera(const Port& port, Form form, const Facts& facts) {
+  const std::string folder = fmt::format("boards/ports/{}", port.board);
+  Files files =
+      read_templates(form == Form::kArduino ? "boards/ports/esp32-s3-sketch" : folder, facts);
+  add(files, "camera/", read_templates("boards/ports/shared", facts));
+  if (form == Form::kArduino) {
+    for (const auto& [name, file] : read_templates(folder + "/camera", facts)) {
+      if (name.ends_with(".c") || name.ends_with(".h") || name.ends_with(".csv")) {
+        files["camera/" + name] = file;
+      }
+    }
+  }
+  if (!port.has_wifi) files.erase("camera/udp.c"), files.erase("camera/udp.h");
+  for (auto& [name, file] : files) file.kind = Kind::kEditable;
+  files.at("camera/secrets.h").kind = Kind::kSecrets;
+  return files;
+}
+
+}  // namespace
+
+Project make_project(const Graph& model, const Options& options) {
+  const Port* const port = has_description(model) ? port_for(options) : nullptr;
+  Project project{.files = {},
+                  .fit = compile_with_self_test(model, options),
+                  .form = options.form.value_or(port ? port->form : Form::kCMake),
+                  .has_port = port != nullptr};
+  const std::vector<uint8_t>& plan = project.fit.model.plan;
+
+  Linked linked{kernels_for(plan, options.storage || options.all_kernels), 0};
+  for (const PixelFormat format : options.pixel_formats) {
+    linked.pixel_formats |= 1U << static_cast<int>(format);
+  }
+  if (port) linked.pixel_formats |= 1U << static_cast<int>(port->pixels);
+  if (linked.pixel_formats == 0) linked.pixel_formats = OCELLI_LINKED_PIXEL_FORMATS;
+
+  const bool built_in = !options.storage && !(port && port->needs_storage);
+  Facts facts = facts_of(options, project.fit.model, linked);
+  facts["IS_DETECTOR"] = has_description(model) ? "1" : "0";
+  facts["BUILT_IN"] = built_in ? "1" : "0";
+  facts["WHERE"] = built_in ? "compiled in" : "loaded from storage";
+  Files sources = core_sources(linked);
+  if (built_in) sources["ocelli_model_plan.c"] = {plan_source(plan)};
+
+  Files files = library(project.form, sources, facts);
+  files["model.plan"] = {{plan.begin(), plan.end()}};
+  const Target target = target_of(options);
+  if (project.form == Form::kCMake && target != Target::kHost && target != Target::kPortable) {
+    add(files, "", emulation(target, facts));
+  }
+  if (port) project.files = camera(*port, project.form, facts);
+  add(project.files, port ? "ocelli/" : "", files);
+  if (project.files.contains("example/main.c")) {
+    project.files["example/main.c"].kind = Kind::kEditable;
+  }
+  // What has been built holds the secrets too.
+  project.files[".gitignore"] = {port ? "secrets.h\nbuild/\n*.o\n*.a\n" : "build/\n",
+                                 Kind::kIgnoreList};
+  return project;
+}
+
+}  // namespace ocelli::exporter

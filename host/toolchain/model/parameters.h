@@ -1,0 +1,43 @@
+// From an operator's scales and zero points to the integers that kernels work with.
+//
+// Each function rounds where TFLite Micro does and in its precision, float here and double there:
+// one bit of a multiplier changes output bytes. None throws for a graph that passed validate().
+#pragma once
+
+#include <vector>
+
+#include "core/nn/reference/nonlinear.h"
+#include "host/toolchain/model/geometry.h"
+#include "host/toolchain/model/graph.h"
+
+namespace ocelli {
+
+// Throws unless `real` is in [0, 2^30).
+nn::Rescale rescale_by(double real);
+
+reference::OutputRange output_range(const Tensor& output,
+                                    Activation activation = Activation::kNone);
+
+// For the three operators with weights.
+reference::ConvParameters conv_parameters(const Graph& graph, const Op& op);
+std::vector<nn::Rescale> channel_rescales(const Graph& graph, const Op& op);
+
+reference::PoolParameters pool_parameters(const Graph& graph, const Op& op);
+reference::MeanParameters mean_parameters(const Graph& graph, const Op& op);
+reference::AddParameters add_parameters(const Graph& graph, const Op& op);
+reference::MulParameters mul_parameters(const Graph& graph, const Op& op);
+
+// For RELU, RELU6, and QUANTIZE from an 8-bit type.
+reference::LinearParameters linear_parameters(const Graph& graph, const Op& op);
+reference::LeakyReluParameters leaky_relu_parameters(const Graph& graph, const Op& op);
+reference::LogisticParameters logistic_parameters(const Graph& graph, const Op& op);
+reference::HardSwishParameters hard_swish_parameters(const Graph& graph, const Op& op);
+reference::SoftmaxParameters softmax_parameters(const Graph& graph, const Op& op);
+
+// For QUANTIZE from float32, and DEQUANTIZE.
+reference::QuantizeParameters quantize_parameters(const Graph& graph, const Op& op);
+
+// The element that PAD surrounds its input with.
+int8_t pad_value(const Graph& graph, const Op& op);
+
+}  // namespace ocelli

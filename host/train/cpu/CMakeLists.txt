@@ -1,0 +1,10 @@
+if(NOT OCELLI_TRAIN)
+  return()
+endif()
+
+ocelli_library(PRIVATE -fopenmp)
+target_compile_options(${library} PRIVATE -fopenmp -ffp-contract=fast)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  set_source_files_properties(avx2.cc PROPERTIES COMPILE_OPTIONS "-mavx2;-mfma")
+  set_source_files_properties(avx512.cc PROPERTIES COMPILE_OPTIONS "-mavx512bf16;-mfma")
+endif()

@@ -1,0 +1,34 @@
+// What a user may ask of `ocelli federate`.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "host/train/federation/method.h"
+
+namespace ocelli::federation {
+
+struct FederateOptions {
+  std::filesystem::path model, output;
+  std::vector<std::filesystem::path> datasets;  // one for each peer on this machine
+  std::vector<std::string> classes;             // by default, the model's
+  Method method;
+
+  // For one real peer. Without `peers`, the data sets are the whole group.
+  std::vector<std::string> peers;  // HOST:PORT of all, with this one
+  int id = 0;                      // its place among them, from 1
+  std::string listen;
+  std::filesystem::path key;
+
+  double timeout = 300;  // seconds that a round waits for a slow peer
+  std::optional<int> epochs, size;
+  int batch = 8;
+  float rate = 3e-3F;
+  bool augment = true;
+  std::filesystem::path cache;
+  bool restart = false;
+};
+
+}  // namespace ocelli::federation

@@ -1,0 +1,49 @@
+// One peer's own data: the job that it makes of it, and the model that it ends with.
+#pragma once
+
+#include <filesystem>
+
+#include "host/data/dataset.h"
+#include "host/train/federation/options.h"
+#include "host/train/federation/plan.h"
+
+namespace ocelli::federation {
+
+// Scores are of int8 files, on the engine and the site's held-out images: mAP@0.5, or F1 for a
+// model that is judged by centres.
+struct PeerResult {
+  int id = 0;  // from 1
+  std::filesystem::path dataset, model;
+  int images = 0;
+  bool by_centre = false;
+  std::optional<double> old_score;  // none if the start was no detector
+  double new_score = 0;
+  std::vector<RoundRecord> history;
+
+  bool adopted() const { return new_score >= old_score.value_or(0); }
+  int64_t bytes() const;
+};
+
+class Site {
+ public:
+  // Writes the job and the plan for the worker, keeping what an interrupted run of the same job
+  // left. `plan` says where the peer stands in the group; the rest of it is filled in here.
+  Site(const FederateOptions& options, std::filesystem::path dataset, Plan plan);
+
+  const train::JobFolder& folder() const { return folder_; }
+
+  // Once the worker is done, writes the best of the new model, the starting one and whichever is in
+  // the new one's place already.
+  PeerResult adopt() const;
+
+ private:
+  const FederateOptions& options_;
+  int id_;
+  std::filesystem::path source_, output_;
+  train::JobFolder folder_;
+  std::string fingerprint_;
+  Dataset dataset_;  // with the group's labels
+  train::Job job_;
+};
+
+}  // namespace ocelli::federation

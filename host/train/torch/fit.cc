@@ -1,0 +1,127 @@
+#include "host/train/torch/fit.h"
+
+#include <ATen/Parallel.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "host/base/error.h"
+#include "host/base/progress.h"
+#include "host/train/torch/trainer.h"
+#include "host/train/torch/validate.h"
+
+namespace ocelli::train {
+namespace {
+
+constexpr int kValidations = 10;  // along the way, for the curve
+constexpr int kProgressTicks = 1000;
+
+const char* score_name(const Job& job) { return judged_by_centre(job.description) ? "F1" : "mAP"; }
+
+// Returns the last checkpoint, which holds the trained float network.
+Checkpoint train(const JobFolder& folder, const Job& job, const ImagePack& images,
+                 at::Device device) {
+  Checkpoint saved;
+  saved.job_checksum = archive_of(job).checksum();
+  if (std::filesystem::exists(folder.checkpoint())) {
+    const uint64_t expected = saved.job_checksum;
+    saved = load<Checkpoint>(folder.checkpoint());
+    if (saved.job_checksum != expected) {
+      throw Error("{}: belongs to another job; use --restart", folder.checkpoint().string());
+    }
+    fmt::print(stderr, "resuming after epoch {}\n", saved.history.size());
+    if (saved.tensors.empty()) return saved;
+  }
+  Trainer trainer =
+      saved.history.empty() ? Trainer(job, images, device) : Trainer(job, images, device, saved);
+  const auto ticks = [&] {
+    return static_cast<int>(kProgressTicks * std::min(trainer.progress(), 1.0));
+  };
+  int shown = ticks();
+  Progress progress("training", kProgressTicks, shown);
+
+  while (!trainer.done()) {
+    const int before = shown;
+    const std::string note = fmt::format("epoch {}", saved.history.size() + 1);
+    EpochRecord record;
+    record.loss = trainer.run_epoch([&] {
+      const int now = ticks();
+      progress.advance(now - std::exchange(shown, now), note);
+    });
+
+    if (before * kValidations / kProgressTicks != shown * kValidations / kProgressTicks) {
+      Module result(trainer.network(), device);
+      // A short run is not slowed by its curve.
+      const size_t views = std::clamp<size_t>(trainer.steps() * job.recipe.batch / 50, 128, 512);
+      record.score = validate(result, Mode::kFrozen, job, images, views);
+      progress.clear();
+      fmt::print(stderr, "{}: loss {:.3f}, val {} {:.3f}\n", note, record.loss, score_name(job),
+                 record.score);
+    }
+    Checkpoint next = trainer.checkpoint();
+    next.job_checksum = saved.job_checksum;
+    next.history = std::move(saved.history);
+    next.history.push_back(record);
+    if (trainer.done()) {
+      next.network = trainer.network();
+      next.tensors.clear();
+    }
+    saved = std::move(next);
+    archive_of(saved).save(folder.checkpoint());
+  }
+  return saved;
+}
+
+Graph int8_model(const Module& module, const Job& job) {
+  return quantise(module.network(), module.activations, !measures_size(job.description.head));
+}
+
+}  // namespace
+
+Outcome finish(const Job& job, const ImagePack& images, at::Device device,
+               const Checkpoint& trained, Scenes scenes) {
+  Outcome outcome;
+  outcome.job_checksum = trained.job_checksum;
+  outcome.history = trained.history;
+  outcome.seconds = trained.seconds;
+
+  Module module(trained.network, device);
+  // Scores on tiles only compare float with int8, for which a sample will do.
+  const size_t views = job.description.tiling.enabled() ? 600 : job.val.size();
+  outcome.float_score = validate(module, Mode::kExact, job, images, views);
+  calibrate(module, job, images, scenes);
+  outcome.calibrated_score = validate(module, Mode::kQuantised, job, images, views);
+  outcome.model = int8_model(module, job);
+  fmt::print(stderr, "val {}: {:.4f} in float, {:.4f} in int8\n", score_name(job),
+             outcome.float_score, outcome.calibrated_score);
+
+  constexpr float kWorthTuning = 0.001F;
+  const int64_t steps = std::lround(job.recipe.quantised * trained.steps);
+  if (steps > 0 && outcome.float_score - outcome.calibrated_score >= kWorthTuning) {
+    tune_quantised(module, job, images, steps);
+    outcome.tuned_score = validate(module, Mode::kQuantised, job, images, views);
+    fmt::print(stderr, "val {}: {:.4f} after fine-tuning in int8\n", score_name(job),
+               outcome.tuned_score);
+    if (outcome.tuned_score > outcome.calibrated_score) outcome.model = int8_model(module, job);
+  }
+  return outcome;
+}
+
+void fit(const JobFolder& folder) {
+  const Job job = load<Job>(folder.job());
+  const ImagePack images(folder.images());
+  if (images.size() != std::ssize(job.samples)) {
+    throw Error("{}: holds the images of another job", folder.images().string());
+  }
+  const at::Device device = open_device();
+  const std::string name = device.is_cuda()
+                               ? "a CUDA GPU"
+                               : fmt::format("{} of the CPU's threads", at::get_num_threads());
+  fmt::print(stderr, "training on {}\n", name);
+
+  Outcome outcome = finish(job, images, device, train(folder, job, images, device));
+  outcome.device = name;
+  archive_of(outcome).save(folder.outcome());
+}
+
+}  // namespace ocelli::train

@@ -1,0 +1,46 @@
+#include "host/train/torch/tensors.h"
+
+#include <ATen/Context.h>
+#include <ATen/Parallel.h>
+#include <ATen/ops/from_blob.h>
+#include <malloc.h>
+#include <sys/mman.h>
+
+#include <cstdlib>
+#include <limits>
+
+namespace ocelli::train {
+
+at::Device open_device() {
+  // Otherwise glibc returns every large tensor to the kernel, and each step faults it in again.
+  mallopt(M_MMAP_MAX, 0);
+  mallopt(M_TRIM_THRESHOLD, std::numeric_limits<int>::max());
+  // The heap then never shrinks, so a stretch of it that is marked for huge pages stays so.
+  constexpr size_t kStretch = size_t{1} << 30, kPage = 1 << 16;
+  if (void* stretch = std::aligned_alloc(kPage, kStretch)) {
+    madvise(stretch, kStretch, MADV_HUGEPAGE);
+    std::free(stretch);
+  }
+  if (!at::hasCUDA()) return at::kCPU;
+  at::set_num_threads(1);  // the cores are for augmentation
+  return {at::kCUDA, 0};
+}
+
+at::Tensor upload(const void* values, at::IntArrayRef shape, at::ScalarType type,
+                  at::Device device) {
+  const at::Tensor view = at::from_blob(const_cast<void*>(values), shape, at::TensorOptions(type));
+  if (device.is_cpu()) return view.clone();
+  return view.pin_memory().to(device, type, /*non_blocking=*/true);
+}
+
+std::vector<float> download(const at::Tensor& tensor) {
+  const at::Tensor dense = tensor.detach().to(at::kCPU, at::kFloat).contiguous();
+  const float* values = dense.data_ptr<float>();
+  return {values, values + dense.numel()};
+}
+
+at::Tensor by_cell(const at::Tensor& map) {
+  return map.permute({0, 2, 3, 1}).reshape({map.size(0), -1, map.size(1)}).to(at::kFloat);
+}
+
+}  // namespace ocelli::train
