@@ -3,6 +3,7 @@
 //   "OCFS", version, camera, frame width and height, next identity, number of peers: 4 bytes each
 //   a Record for each calibrated peer
 //   FNV-1a of all the above
+#include "core/base/hash.h"
 #include "core/fusion/fuser.h"
 
 namespace ocelli::fusion {
@@ -79,12 +80,6 @@ class Cursor {
   bool ok_ = true;
 };
 
-uint32_t checksum(Span<const uint8_t> bytes) {
-  uint32_t hash = 2166136261U;
-  for (const uint8_t byte : bytes) hash = (hash ^ byte) * 16777619U;
-  return hash;
-}
-
 // Reads what follows the header.
 bool is_intact(Cursor<const uint8_t> reader, const Header& header) {
   if (header.peers > kMaxPeers || (header.peers > 0 && !header.frame.valid())) return false;
@@ -93,7 +88,7 @@ bool is_intact(Cursor<const uint8_t> reader, const Header& header) {
     record.for_each_field(reader);
     if (!record.frame.valid() || record.camera == header.camera) return false;
   }
-  const uint32_t expected = checksum(reader.done());
+  const uint32_t expected = fnv1a(reader.done());
   uint32_t stored = 0;
   reader(stored);
   return reader.ok() && stored == expected;
@@ -114,7 +109,7 @@ size_t Fuser::save(Span<uint8_t> bytes) const {
           writer);
     }
   }
-  uint32_t sum = checksum(writer.done());
+  uint32_t sum = fnv1a(writer.done());
   writer(sum);
   return writer.ok() ? writer.done().size() : 0;
 }

@@ -1,17 +1,9 @@
 #include "core/node/paper_link.h"
 
+#include "core/base/hash.h"
 #include "core/vision/resampler.h"
 
 namespace ocelli::node {
-namespace {
-
-uint32_t fnv1a(Bytes bytes) {
-  uint32_t hash = 0x811C9DC5;
-  for (const uint8_t byte : bytes) hash = (hash ^ byte) * 0x01000193;
-  return hash;
-}
-
-}  // namespace
 
 void PaperLink::receive(Bytes bytes, Time now) {
   wire::PaperDetections packet;

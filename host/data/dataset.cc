@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "core/base/hash.h"
 #include "host/base/error.h"
 
 namespace ocelli {
@@ -80,8 +81,7 @@ std::string training_fingerprint(const Dataset& dataset) {
 
 // FNV-1a, and a final mix so that the high bits depend on the last letters too.
 uint64_t stable_hash(std::string_view text, uint64_t seed) {
-  uint64_t hash = 0xCBF29CE484222325 ^ seed;
-  for (const unsigned char c : text) hash = (hash ^ c) * 0x100000001B3;
+  auto hash = fnv1a<uint64_t>(text, seed);
   hash = (hash ^ hash >> 32) * 0x9E3779B97F4A7C15;
   return hash ^ hash >> 29;
 }

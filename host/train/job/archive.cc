@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "core/base/hash.h"
 #include "host/base/error.h"
 #include "host/base/file.h"
 
@@ -35,14 +36,15 @@ Archive::Archive(const std::filesystem::path& path)
 
 // FNV-1a, taken a word at a time and with the high bits folded back in.
 uint64_t Archive::checksum() const {
-  uint64_t hash = 0xCBF29CE484222325 ^ bytes_.size();
-  for (size_t i = 0; i < bytes_.size(); i += sizeof hash) {
+  Fnv1a<uint64_t> hash;
+  hash.value ^= bytes_.size();
+  for (size_t i = 0; i < bytes_.size(); i += sizeof hash.value) {
     uint64_t word = 0;
     std::memcpy(&word, &bytes_[i], std::min(sizeof word, bytes_.size() - i));
-    hash = (hash ^ word) * 0x100000001B3;
-    hash ^= hash >> 32;
+    hash.add(word);
+    hash.value ^= hash.value >> 32;
   }
-  return hash;
+  return hash.value;
 }
 
 void Archive::save(const std::filesystem::path& path) {
