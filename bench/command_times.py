@@ -25,7 +25,7 @@ def cost(command: str) -> str:
         if status != 0:
             raise SystemExit(f"ocelli {command} failed")
         runs.append((usage.ru_utime + usage.ru_stime, usage.ru_maxrss // 1024))
-    return "{:.2f} s, {} MB".format(*min(runs))
+    return "{:.2f} s, {} MiB".format(*min(runs))
 
 
 def make_set(images: int) -> None:

@@ -1,4 +1,4 @@
-// Regenerates the figures of docs/reference/fusion.md.
+// Regenerates the figures of docs/results/fusion.md.
 //
 //   build/fusion_bench generated | firmware
 //   build/fusion_bench scenes ../shared/data/scenes

@@ -38,7 +38,7 @@ COLUMNS = {
     "val count error": ".2f",
     "inferences": ".1f",
     "M cycles": ".0f",
-    "RAM, KB": ".0f",
+    "RAM, KiB": ".0f",
 }
 Row = dict[str, float]
 

@@ -32,7 +32,7 @@ def main() -> None:
     results = {name: runs.train(name, plan) for name, plan in plans.items()}
 
     def print_sweep(title: str, rows: dict[str, str]) -> None:
-        print_heading(title, "mAP, float", "mAP, int8", "M parameters", "M FLOPs", "RAM, KB")
+        print_heading(title, "mAP, float", "mAP, int8", "M parameters", "M FLOPs", "RAM, KiB")
         for name, label in rows.items():
             run = results[name]
             print_row(
@@ -51,7 +51,7 @@ def main() -> None:
 
     full = results[full_name]
     file_megabytes = f"{runs.model(full_name).stat().st_size / 2**20:.2f}"
-    print_heading("scheme", "mAP", "the paper's", "storage, MB")
+    print_heading("scheme", "mAP", "the paper's", "storage, MiB")
     print_row("float", f"{full['float_score']:.4f}", 0.2575, f"{full['parameters'] / 2**18:.2f}")
     print_row("int8, calibrated", f"{full['calibrated_score']:.4f}", 0.2545, file_megabytes)
     print_row("int8, as written, on the engine", f"{full['map']:.4f}", "", file_megabytes)

@@ -19,7 +19,7 @@ double gain(const Scenario& scenario) {
 }
 
 // The share of the gain of `fuse` that real nodes keep, as the mean over seeds. The floors here
-// catch a regression in one seed; docs/reference/simulate.md has the means.
+// catch a regression in one seed; docs/results/simulation.md has the means.
 void expect_gain_survives(Scenario scenario, uint32_t seeds) {
   const double ideal = fusion::mean_precision(scenario.scene, replay(scenario.scene.recordings)) -
                        fusion::mean_precision(scenario.scene);
