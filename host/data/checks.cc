@@ -18,8 +18,9 @@ namespace {
 // Tools round, and differ on whether pixels count from 0 or 1.
 constexpr float kSlackPixels = 1.01F;
 
-auto key_of(const Mark& mark) {
-  return std::tie(mark.label, mark.box.x1, mark.box.y1, mark.box.x2, mark.box.y2);
+auto key_of(const Annotation& annotation) {
+  return std::tie(annotation.label, annotation.box.x1, annotation.box.y1, annotation.box.x2,
+                  annotation.box.y2);
 }
 
 // As KITTI, HIT-UAV and VisDrone name them.
@@ -37,32 +38,32 @@ void use_plain_spaces(std::string& label) {
 
 // Exports often list a picture twice: once for the whole set, and once for its split.
 void merge_repeats(Draft& draft) {
-  std::unordered_map<std::string, Entry*> first_of;
-  std::deque<Entry> merged;
-  for (Entry& entry : draft.entries) {
-    Entry*& first = first_of[entry.image];
-    if (!first || entry.image.empty()) {
-      first = &merged.emplace_back(std::move(entry));
+  std::unordered_map<std::string, RawSample*> first_of;
+  std::deque<RawSample> merged;
+  for (RawSample& raw : draft.samples) {
+    RawSample*& first = first_of[raw.image];
+    if (!first || raw.image.empty()) {
+      first = &merged.emplace_back(std::move(raw));
       continue;
     }
-    if (!std::ranges::equal(first->marks, entry.marks, {}, key_of, key_of)) {
+    if (!std::ranges::equal(first->annotations, raw.annotations, {}, key_of, key_of)) {
       draft.report("labelled twice", "{}: used the labels in {}, not the different ones in {}",
-                   entry.image.string(), first->label_file.string(), entry.label_file.string());
+                   raw.image.string(), first->label_file.string(), raw.label_file.string());
     }
-    if (first->split && entry.split && first->split != entry.split) {
+    if (first->split && raw.split && first->split != raw.split) {
       draft.report("duplicate across splits", "{}: listed for {} and {}; used for {} only",
-                   entry.image.string(), name_of(*first->split), name_of(*entry.split),
-                   name_of(std::max(*first->split, *entry.split)));
+                   raw.image.string(), name_of(*first->split), name_of(*raw.split),
+                   name_of(std::max(*first->split, *raw.split)));
     }
-    first->split = std::max(first->split, entry.split);
+    first->split = std::max(first->split, raw.split);
   }
-  draft.entries = std::move(merged);
+  draft.samples = std::move(merged);
 }
 
 std::vector<std::string> labels_of(Draft& draft) {
   std::set<std::string> used;
-  for (const Entry& entry : draft.entries) {
-    for (const Mark& mark : entry.marks) used.insert(mark.label);
+  for (const RawSample& raw : draft.samples) {
+    for (const Annotation& annotation : raw.annotations) used.insert(annotation.label);
   }
   std::vector<std::string> names = draft.declared_labels, labels;
   names.insert(names.end(), used.begin(), used.end());
@@ -80,59 +81,60 @@ std::vector<std::string> labels_of(Draft& draft) {
   return labels;
 }
 
-// Clears the entry's image if it cannot be read.
-ImageHeader header_of(Entry& entry, Draft& draft) {
-  if (entry.image.empty()) {
+// Clears the sample's image if it cannot be read.
+ImageHeader header_of(RawSample& raw, Draft& draft) {
+  if (raw.image.empty()) {
     draft.report("missing image", "{}: found no picture '{}' for its {} boxes",
-                 entry.label_file.string(), entry.name, entry.marks.size());
-    return {entry.width, entry.height};
+                 raw.label_file.string(), raw.name, raw.annotations.size());
+    return {raw.width, raw.height};
   }
-  std::ifstream file(entry.image, std::ios::binary);
+  std::ifstream file(raw.image, std::ios::binary);
   if (const std::optional<ImageHeader> header = read_image_header(file)) return *header;
   try {
-    const Image image = read_image(entry.image);
+    const Image image = read_image(raw.image);
     return {image.width, image.height};
   } catch (const Error& error) {
     draft.report("unreadable image", "{}; left out with its {} boxes", error.what(),
-                 entry.marks.size());
-    entry.image.clear();
-    return {entry.width, entry.height};
+                 raw.annotations.size());
+    raw.image.clear();
+    return {raw.width, raw.height};
   }
 }
 
 // Brings the boxes into the pixels of the upright picture.
-void fit_to_picture(Entry& entry, const ImageHeader& header, Draft& draft) {
+void fit_to_picture(RawSample& raw, const ImageHeader& header, Draft& draft) {
   const auto scale = [&](float x, float y) {
-    for (Mark& mark : entry.marks) {
-      mark.box = {mark.box.x1 * x, mark.box.y1 * y, mark.box.x2 * x, mark.box.y2 * y};
+    for (Annotation& annotation : raw.annotations) {
+      annotation.box = {annotation.box.x1 * x, annotation.box.y1 * y, annotation.box.x2 * x,
+                        annotation.box.y2 * y};
     }
   };
-  if (entry.fractions) return scale(std::max(header.width, 1), std::max(header.height, 1));
-  if (entry.width <= 0 || entry.height <= 0) return;
-  if (entry.width == header.width && entry.height == header.height) return;
-  const float x = 1.0F * header.width / entry.width, y = 1.0F * header.height / entry.height;
+  if (raw.fractions) return scale(std::max(header.width, 1), std::max(header.height, 1));
+  if (raw.width <= 0 || raw.height <= 0) return;
+  if (raw.width == header.width && raw.height == header.height) return;
+  const float x = 1.0F * header.width / raw.width, y = 1.0F * header.height / raw.height;
   const char* remedy = "its boxes are taken as they are";
-  if (header.sideways() && entry.width == header.height && entry.height == header.width) {
-    for (Mark& mark : entry.marks) mark.box = header.upright(mark.box);
+  if (header.sideways() && raw.width == header.height && raw.height == header.width) {
+    for (Annotation& annotation : raw.annotations) annotation.box = header.upright(annotation.box);
     remedy = "its boxes were turned by the EXIF rotation";
   } else if (std::abs(x / y - 1) < 0.01F) {
     scale(x, y);
     remedy = "its boxes were scaled";
   }
-  draft.report("wrong image size", "{}: says {}x{}, but {} is {}x{}; {}", entry.label_file.string(),
-               entry.width, entry.height, entry.image.filename().string(), header.width,
-               header.height, remedy);
+  draft.report("wrong image size", "{}: says {}x{}, but {} is {}x{}; {}", raw.label_file.string(),
+               raw.width, raw.height, raw.image.filename().string(), header.width, header.height,
+               remedy);
 }
 
-// The part of the mark that lies in the picture, if any does.
-std::optional<Box> checked_box(const Mark& mark, const Entry& entry, const Sample& sample,
-                               Draft& draft) {
-  const Box& box = mark.box;
+// The part of the annotation that lies in the picture, if any does.
+std::optional<Box> checked_box(const Annotation& annotation, const RawSample& raw,
+                               const Sample& sample, Draft& draft) {
+  const Box& box = annotation.box;
   const auto report = [&](const char* kind, const char* remedy) {
-    const std::string line = mark.line > 0 ? fmt::format(":{}", mark.line) : "";
+    const std::string line = annotation.line > 0 ? fmt::format(":{}", annotation.line) : "";
     draft.report(kind, "{}{}: '{}' at ({:g}, {:g})-({:g}, {:g}) in {} ({}x{}); {}",
-                 entry.label_file.string(), line, mark.label, box.x1, box.y1, box.x2, box.y2,
-                 entry.name, sample.width, sample.height, remedy);
+                 raw.label_file.string(), line, annotation.label, box.x1, box.y1, box.x2, box.y2,
+                 raw.name, sample.width, sample.height, remedy);
   };
   if (box.empty()) {
     report("empty box", "left out");
@@ -150,48 +152,49 @@ std::optional<Box> checked_box(const Mark& mark, const Entry& entry, const Sampl
   return inside;
 }
 
-void report_repeated_boxes(Entry& entry, Draft& draft) {
-  std::ranges::sort(entry.marks, {}, key_of);
-  const auto twin = std::ranges::adjacent_find(entry.marks, {}, key_of);
-  if (twin == entry.marks.end()) return;
+void report_repeated_boxes(RawSample& raw, Draft& draft) {
+  std::ranges::sort(raw.annotations, {}, key_of);
+  const auto twin = std::ranges::adjacent_find(raw.annotations, {}, key_of);
+  if (twin == raw.annotations.end()) return;
   draft.report("repeated box", "{}: the same '{}' box twice in {}; both are kept",
-               entry.label_file.string(), twin->label, entry.name);
+               raw.label_file.string(), twin->label, raw.name);
 }
 
 }  // namespace
 
-Checked check(Draft& draft) {
+Dataset check(Draft& draft) {
   for (std::string& label : draft.declared_labels) use_plain_spaces(label);
-  for (Entry& entry : draft.entries) {
-    for (Mark& mark : entry.marks) use_plain_spaces(mark.label);
+  for (RawSample& raw : draft.samples) {
+    for (Annotation& annotation : raw.annotations) use_plain_spaces(annotation.label);
   }
   merge_repeats(draft);
-  Checked checked{{labels_of(draft), {}}, {}};
+  Dataset dataset{labels_of(draft), {}};
   std::unordered_map<std::string, int32_t> numbers;
-  for (const std::string& label : checked.dataset.labels) numbers.emplace(label, numbers.size());
+  for (const std::string& label : dataset.labels) numbers.emplace(label, numbers.size());
 
-  Progress progress("Checking images", std::ssize(draft.entries));
-  for (Entry& entry : draft.entries) {
-    const ImageHeader header = header_of(entry, draft);
-    fit_to_picture(entry, header, draft);
-    Sample sample{entry.image, header.width, header.height, {}, {}, Split::kTrain, entry.group};
-    for (const Mark& mark : entry.marks) {
-      const std::optional<Box> box = checked_box(mark, entry, sample, draft);
+  Progress progress("Checking images", std::ssize(draft.samples));
+  for (RawSample& raw : draft.samples) {
+    const ImageHeader header = header_of(raw, draft);
+    fit_to_picture(raw, header, draft);
+    Sample sample{raw.image, header.width, header.height, {}, {}, Split::kTrain, raw.group};
+    for (const Annotation& annotation : raw.annotations) {
+      const std::optional<Box> box = checked_box(annotation, raw, sample, draft);
       if (!box) continue;
-      if (const auto number = numbers.find(mark.label); number == numbers.end()) {
+      if (const auto number = numbers.find(annotation.label); number == numbers.end()) {
         sample.ignored.push_back(*box);
       } else {
-        sample.objects.push_back({*box, number->second, mark.difficult || mark.crowd, mark.crowd});
+        sample.objects.push_back(
+            {*box, number->second, annotation.difficult || annotation.crowd, annotation.crowd});
       }
     }
-    report_repeated_boxes(entry, draft);
-    checked.dataset.samples.push_back(std::move(sample));
-    if (!entry.split) entry.split = draft.tree.split_of(entry.image);
-    checked.stated_splits.push_back(entry.split ? entry.split
-                                                : draft.tree.split_of(entry.label_file));
+    report_repeated_boxes(raw, draft);
+    if (!raw.split) raw.split = draft.tree.split_of(raw.image);
+    if (!raw.split) raw.split = draft.tree.split_of(raw.label_file);
+    sample.split = raw.split.value_or(Split::kTrain);
+    dataset.samples.push_back(std::move(sample));
     progress.advance();
   }
-  return checked;
+  return dataset;
 }
 
 }  // namespace ocelli::data

@@ -2,18 +2,11 @@
 // left out on the way is added to the draft's problems.
 #pragma once
 
-#include <optional>
-#include <vector>
-
 #include "host/data/draft.h"
 
 namespace ocelli::data {
 
-struct Checked {
-  Dataset dataset;
-  std::vector<std::optional<Split>> stated_splits;  // for each sample
-};
-
-Checked check(Draft& draft);
+// A sample whose labels and folders name no split is a training sample.
+Dataset check(Draft& draft);
 
 }  // namespace ocelli::data

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <unordered_set>
 
-#include "host/base/error.h"
 #include "host/base/progress.h"
 #include "host/base/text.h"
 
@@ -35,41 +34,33 @@ std::optional<Split> split_in_name(const Path& file) {
   return std::nullopt;
 }
 
-Entry& Draft::add_named(const Path& label_file, const std::string& name) {
-  Entry& entry = entries.emplace_back();
-  entry.label_file = label_file;
-  entry.name = name;
-  entry.image = tree.image_named(path_from(name), label_file);
-  entry.split = split_in_name(label_file);
-  return entry;
+RawSample& Draft::add_named(const Path& label_file, const std::string& name) {
+  samples.push_back({label_file, name, tree.image_named(path_from(name), label_file)});
+  samples.back().split = split_in_name(label_file);
+  return samples.back();
 }
 
-Entry& Draft::add_beside(const Path& label_file, const std::string& stated_name) {
-  Entry& entry = entries.emplace_back();
-  entry.label_file = label_file;
-  entry.name = label_file.stem();
-  entry.image = tree.image_for(label_file);
+RawSample& Draft::add_for_sidecar(const Path& label_file, const std::string& stated_name) {
+  Path image = tree.image_for(label_file);
   // The stated name comes second, because it goes stale when files are renamed in pairs.
-  if (entry.image.empty() && !stated_name.empty() && path_from(stated_name).stem() != entry.name) {
-    entry.image = tree.image_named(path_from(stated_name), label_file);
+  if (image.empty() && !stated_name.empty() && path_from(stated_name).stem() != label_file.stem()) {
+    image = tree.image_named(path_from(stated_name), label_file);
   }
-  return entry;
+  return samples.emplace_back(RawSample{label_file, label_file.stem(), image});
 }
 
 void Draft::add_unlabelled() {
   if (partial) return;
   std::unordered_set<std::string> labelled;
   std::set<Path> folders;
-  for (const Entry& entry : entries) {
-    labelled.insert(entry.image);
-    folders.insert(entry.image.parent_path());
+  for (const RawSample& sample : samples) {
+    labelled.insert(sample.image);
+    folders.insert(sample.image.parent_path());
   }
   for (const Path& folder : folders) {
     for (const Path& image : tree.images_in(folder)) {
       if (labelled.contains(image)) continue;
-      Entry& entry = entries.emplace_back();
-      entry.name = image.stem();
-      entry.label_file = entry.image = image;
+      samples.push_back({.label_file = image, .name = image.stem(), .image = image});
       report("image without labels", "{}: kept, as showing no objects", image.string());
     }
   }
@@ -93,10 +84,10 @@ void Draft::read_each(std::span<const Path> files, const std::function<void(cons
 
 void Draft::apply_lists(std::span<const std::pair<Path, Split>> lists) {
   if (lists.empty()) return;
-  // An entry whose picture is missing can only be known by its name.
-  std::unordered_map<std::string, Entry*> by_key;
-  for (Entry& entry : entries)
-    by_key[entry.image.empty() ? entry.name : entry.image.native()] = &entry;
+  // A sample whose picture is missing can only be known by its name.
+  std::unordered_map<std::string, RawSample*> by_key;
+  for (RawSample& sample : samples)
+    by_key[sample.image.empty() ? sample.name : sample.image.native()] = &sample;
   for (const auto& [list, split] : lists) {
     const std::string text = read_text(list);
     for (const Line& line : lines_of(text)) {
@@ -109,22 +100,22 @@ void Draft::apply_lists(std::span<const std::pair<Path, Split>> lists) {
                line.number, excerpt(line.text));
         continue;
       }
-      Entry& entry = *found->second;
-      const Split earlier = entry.split.value_or(split);
+      RawSample& sample = *found->second;
+      const Split earlier = sample.split.value_or(split);
       if (earlier != split && list.stem() != "trainval") {
         report("duplicate across splits", "{}:{}: {} is also listed for {}; used for {} only",
-               list.string(), line.number, entry.name, name_of(earlier), name_of(split));
+               list.string(), line.number, sample.name, name_of(earlier), name_of(split));
       }
-      if (list.stem() != "trainval" || !entry.split) entry.split = split;
+      if (list.stem() != "trainval" || !sample.split) sample.split = split;
     }
   }
-  for (Entry& entry : entries) {
-    if (entry.split) continue;
-    const bool labelled = entry.label_file != entry.image;
-    entry.split = tree.split_of(entry.label_file).value_or(Split::kTrain);
+  for (RawSample& sample : samples) {
+    if (sample.split) continue;
+    const bool labelled = sample.label_file != sample.image;
+    sample.split = tree.split_of(sample.label_file).value_or(Split::kTrain);
     if (labelled) {
-      report("image in no list", "{}: used for {}", entry.label_file.string(),
-             name_of(*entry.split));
+      report("image in no list", "{}: used for {}", sample.label_file.string(),
+             name_of(*sample.split));
     }
   }
 }

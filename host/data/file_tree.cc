@@ -20,13 +20,13 @@ bool is_image(const Path& file) {
   return std::ranges::count(kEndings, extension_of(file)) > 0;
 }
 
-// Other dots belong to the name, as in Roboflow's "a_jpg.rf.3f2c".
+// Drops only a picture's extension: the name "a_jpg.rf.3f2c" has none.
 std::string key_of(Path path) {
   return lower_case((is_image(path) ? path.replace_extension() : path).native());
 }
 
-// First by how much of `name`'s own path it ends in, then by folders shared with the label file.
-std::pair<int, int> likeness(const Path& image, const Path& name, const Path& label_file) {
+// Ranks namesakes: by the trailing parts of `name` that match, then by the label file's folders.
+std::pair<int, int> match(const Path& image, const Path& name, const Path& label_file) {
   int trailing = 0, shared = 0;
   for (Path a = image, b = name; b.has_filename(); a = a.parent_path(), b = b.parent_path()) {
     trailing += file_name_of(a) == file_name_of(b);
@@ -99,13 +99,13 @@ Path FileTree::image_at(const Path& path) const {
 }
 
 // The folder of pictures that mirrors a folder of labels, as images/train does labels/train.
-Path FileTree::twin_folder(const Path& label_folder) const {
+Path FileTree::mirror_folder(const Path& label_folder) const {
   Path below;
   for (Path folder = label_folder; folder.has_filename(); folder = folder.parent_path()) {
     const std::string name = file_name_of(folder);
     if (name == "labels" || name == "annotations") {
-      for (const char* twin : {"images", "JPEGImages", "Images"}) {
-        Path candidate = (folder.parent_path() / twin / below).parent_path();
+      for (const char* mirror : {"images", "JPEGImages", "Images"}) {
+        Path candidate = (folder.parent_path() / mirror / below).parent_path();
         if (images_by_folder_.contains(candidate)) return candidate;
       }
     }
@@ -123,21 +123,21 @@ Path FileTree::image_named(const Path& name, const Path& label_file) const {
   if (found == images_by_stem_.end()) return {};
   const std::optional<Split> split = split_of(label_file);
   Path best;
-  std::pair best_likeness{-1, -1};
+  std::pair best_match{-1, -1};
   for (const Path image : found->second) {
     if (split && split_of(image).value_or(*split) != split) continue;
-    if (const auto value = likeness(image, name, label_file); value > best_likeness) {
+    if (const auto value = match(image, name, label_file); value > best_match) {
       best = image;
-      best_likeness = value;
+      best_match = value;
     }
   }
   return best;
 }
 
 Path FileTree::image_for(const Path& label_file) const {
-  const Path folder = label_file.parent_path(), twin = twin_folder(folder);
+  const Path folder = label_file.parent_path(), mirror = mirror_folder(folder);
   // Where it is plain which folder the picture belongs in, a namesake elsewhere is another picture.
-  if (!twin.empty()) return image_at(twin / label_file.stem());
+  if (!mirror.empty()) return image_at(mirror / label_file.stem());
   if (images_by_folder_.contains(folder)) return image_at(folder / label_file.stem());
   return image_named(label_file.stem(), label_file);
 }

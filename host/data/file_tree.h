@@ -2,15 +2,9 @@
 // often name pictures by a path on another machine, in another letter case, or with another ending.
 #pragma once
 
-#include <filesystem>
 #include <map>
-#include <optional>
 #include <set>
-#include <span>
-#include <string>
-#include <string_view>
 #include <unordered_map>
-#include <vector>
 
 #include "host/data/dataset.h"
 
@@ -50,7 +44,7 @@ class FileTree {
  private:
   void add_image(const Path& image);
   Path image_at(const Path& path) const;
-  Path twin_folder(const Path& label_folder) const;
+  Path mirror_folder(const Path& label_folder) const;
 
   Path root_;
   size_t file_count_ = 0;

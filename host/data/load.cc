@@ -1,28 +1,21 @@
 #include "host/data/load.h"
 
-#include <algorithm>
 #include <array>
 #include <fstream>
 
-#include "host/base/error.h"
 #include "host/data/checks.h"
-#include "host/data/layouts/layouts.h"
+#include "host/data/formats/format.h"
 #include "host/data/splits.h"
 
 namespace ocelli {
 namespace {
 
 namespace fs = std::filesystem;
-using data::Layout;
-using data::Path;
+using namespace data;
 
-// Where a folder holds several, the earlier is read: those are what tools write, and the later
-// ones what people convert them to.
-const std::array kLayouts{&data::kMot,     &data::kCarViews,      &data::kCvat, &data::kVoc,
-                          &data::kLabelMe, &data::kEdgeImpulse,   &data::kCoco, &data::kCarpk,
-                          &data::kYolo,    &data::kTensorFlowCsv, &data::kCo3d};
+const std::array kFormats{OCELLI_LABEL_FORMATS};
 
-using Claims = std::map<size_t, std::vector<Path>>;  // by place in kLayouts
+using FilesByFormat = std::map<size_t, std::vector<Path>>;  // the key is an index into kFormats
 
 std::string start_of(const Path& file) {
   std::string start(8192, 0);
@@ -33,53 +26,53 @@ std::string start_of(const Path& file) {
   return lower_case(start);
 }
 
-void claim(const Path& file, std::string_view start, Claims& claims) {
-  const auto* layout =
-      std::ranges::find_if(kLayouts, [&](const Layout* l) { return l->owns(file, start); });
-  if (layout != kLayouts.end()) claims[layout - kLayouts.begin()].push_back(file);
+void recognise(const Path& file, std::string_view start, FilesByFormat& found) {
+  const auto* format =
+      std::ranges::find_if(kFormats, [&](const auto& f) { return f.recognises(file, start); });
+  if (format != kFormats.end()) found[format - kFormats.begin()].push_back(file);
 }
 
-Claims claims_in(const data::FileTree& tree) {
-  Claims claims;
-  for (const Path& file : tree.other_files()) claim(file, start_of(file), claims);
+FilesByFormat label_files_in(const FileTree& tree) {
+  FilesByFormat found;
+  for (const Path& file : tree.other_files()) recognise(file, start_of(file), found);
   for (const auto& [folder, images] : tree.images_by_folder()) {
     if (folder.filename() != "masks") continue;
-    for (const Path& image : images) claim(image, {}, claims);
+    for (const Path& image : images) recognise(image, {}, found);
   }
-  return claims;
+  return found;
 }
 
-// A file chooses its layout. If that has a file for each picture, it stands for them all.
-Claims claims_from(const Path& file, const data::FileTree& tree) {
-  Claims claims;
-  claim(file, start_of(file), claims);
-  if (claims.empty()) return claims;
-  auto& [layout, files] = *claims.begin();
-  if (kLayouts[layout]->own_files.empty()) return claims;
-  Claims all = claims_in(tree);
-  for (const Path& other : all[layout]) {
-    if (other != file && data::extension_of(other) == kLayouts[layout]->own_files)
+// The one file that the user named or, if it is a sidecar, all the sidecars of its format.
+FilesByFormat label_files_like(const Path& file, const FileTree& tree) {
+  FilesByFormat found;
+  recognise(file, start_of(file), found);
+  if (found.empty()) return found;
+  auto& [format, files] = *found.begin();
+  if (kFormats[format].sidecar_extension.empty()) return found;
+  FilesByFormat all = label_files_in(tree);
+  for (const Path& other : all[format]) {
+    if (other != file && extension_of(other) == kFormats[format].sidecar_extension)
       files.push_back(other);
   }
-  return claims;
+  return found;
 }
 
-// A label file can be too damaged to be recognised. One that is named like the others is read all
-// the same, so that the damage is named; any other of their type is reported.
-void add_damaged(const Layout& layout, std::vector<Path>& files, const Claims& claims,
-                 data::Draft& draft) {
-  const std::string type = data::extension_of(files.front());
+// A label file can be too damaged to be recognised. If it is named like the recognised ones, it is
+// read anyway so that the error shows. Other unrecognised files of their type are reported.
+void add_damaged(const LabelFormat& format, std::vector<Path>& files, const FilesByFormat& found,
+                 Draft& draft) {
+  const std::string type = extension_of(files.front());
   if (type != ".json" && type != ".xml" && type != ".csv") return;
-  std::set<Path> claimed, names;
-  for (const auto& [any, its_files] : claims) claimed.insert(its_files.begin(), its_files.end());
+  std::set<Path> recognised, names;
+  for (const auto& [any, its_files] : found) recognised.insert(its_files.begin(), its_files.end());
   for (const Path& file : files) names.insert(file.filename());
   for (const Path& file : draft.tree.other_files()) {
-    if (data::extension_of(file) != type || claimed.contains(file)) continue;
-    if (layout.own_files.empty() ? names.contains(file.filename())
-                                 : !draft.tree.image_for(file).empty()) {
+    if (extension_of(file) != type || recognised.contains(file)) continue;
+    if (format.sidecar_extension.empty() ? names.contains(file.filename())
+                                         : !draft.tree.image_for(file).empty()) {
       files.push_back(file);
     } else {
-      draft.report("other labels", "{}: not {} boxes, so not read", file.string(), layout.name);
+      draft.report("other labels", "{}: not {} boxes, so not read", file.string(), format.name);
     }
   }
 }
@@ -87,20 +80,17 @@ void add_damaged(const Layout& layout, std::vector<Path>& files, const Claims& c
 // The folder that holds both the labels and the pictures.
 Path root_of(const Path& path) {
   const Path folder = fs::is_directory(path) ? path : path.parent_path();
-  const std::string name = data::file_name_of(folder);
+  const std::string name = file_name_of(folder);
   return name == "annotations" && folder != path ? folder.parent_path() : folder;
 }
 
-void assign_splits(const std::vector<std::optional<Split>>& stated, uint32_t seed,
-                   Inspection& inspection) {
-  std::vector<Sample>& samples = inspection.dataset.samples;
-  for (size_t i = 0; i < samples.size(); ++i) {
-    samples[i].split = stated[i].value_or(Split::kTrain);
-    inspection.own_split |= samples[i].split != Split::kTrain;
-    inspection.own_val |= samples[i].split == Split::kVal;
+void assign_splits(uint32_t seed, Inspection& inspection) {
+  for (const Sample& sample : inspection.dataset.samples) {
+    inspection.own_split |= sample.split != Split::kTrain;
+    inspection.own_val |= sample.split == Split::kVal;
   }
-  if (inspection.own_split) data::find_leaks(inspection);
-  if (!inspection.own_val) data::hold_out(inspection.dataset, seed);
+  if (inspection.own_split) find_leaks(inspection);
+  if (!inspection.own_val) hold_out(inspection.dataset, seed);
 }
 
 }  // namespace
@@ -108,39 +98,39 @@ void assign_splits(const std::vector<std::optional<Split>>& stated, uint32_t see
 Inspection inspect_dataset(const fs::path& given, uint32_t seed) {
   if (!fs::exists(given)) throw Error("{}: no such file or folder", given.string());
   const Path path = (fs::absolute(given).lexically_normal() / "").parent_path();
-  data::FileTree tree(root_of(path));
-  const Claims claims = fs::is_directory(path) ? claims_in(tree) : claims_from(path, tree);
-  if (claims.empty()) {
-    throw Error(
-        "{}: found no labels{}. Ocelli reads VOC, COCO, YOLO, CVAT, LabelMe, Edge Impulse, "
-        "TensorFlow CSV, MOTChallenge, CARPK and CO3D; give the folder that holds both images and "
-        "labels",
-        given.string(), data::extension_of(path) == ".zip" ? ", as it is not unpacked" : "");
+  FileTree tree(root_of(path));
+  const FilesByFormat found =
+      fs::is_directory(path) ? label_files_in(tree) : label_files_like(path, tree);
+  if (found.empty()) {
+    std::string names;
+    for (const LabelFormat& format : kFormats) names += fmt::format("{}, ", format.name);
+    throw Error("{}: found no labels{}. Ocelli reads {}so give a folder of those and their images",
+                given.string(), extension_of(path) == ".zip" ? ", as it is not unpacked" : "",
+                names);
   }
 
-  auto [chosen, files] = std::pair<size_t, std::vector<Path>>(*claims.begin());
-  data::Draft draft(tree);
-  draft.partial = !fs::is_directory(path) && kLayouts[chosen]->own_files.empty();
-  for (const auto& [other, unread] : claims) {
+  auto [chosen, files] = std::pair<size_t, std::vector<Path>>(*found.begin());
+  Draft draft(tree);
+  draft.partial = !fs::is_directory(path) && kFormats[chosen].sidecar_extension.empty();
+  for (const auto& [other, unread] : found) {
     if (other == chosen) continue;
     draft.report("other labels", "{}{}: {} labels, not read; name the file to use it",
                  unread.front().string(), unread.size() > 1 ? " and more" : "",
-                 kLayouts[other]->name);
+                 kFormats[other].name);
   }
-  if (fs::is_directory(path)) add_damaged(*kLayouts[chosen], files, claims, draft);
-  kLayouts[chosen]->read(files, draft);
-  data::Checked checked = data::check(draft);
+  if (fs::is_directory(path)) add_damaged(kFormats[chosen], files, found, draft);
+  kFormats[chosen].read(files, draft);
 
   Inspection inspection;
-  inspection.dataset = std::move(checked.dataset);
-  inspection.layout = kLayouts[chosen]->name;
+  inspection.dataset = check(draft);
+  inspection.layout = kFormats[chosen].name;
   inspection.problems = std::move(draft.problems);
   if (inspection.dataset.samples.empty() &&
       std::ranges::none_of(inspection.problems, &Problem::fatal)) {
     throw Error("{}: its {} files label no images\n{}", given.string(), inspection.layout,
                 summary_of(inspection.problems, 1));
   }
-  assign_splits(checked.stated_splits, seed, inspection);
+  assign_splits(seed, inspection);
   return inspection;
 }
 

@@ -15,7 +15,7 @@ constexpr size_t kParts = 5;
 
 using Group = std::vector<size_t>;
 
-// Parts each group of two or more by `key_of`, and drops what is left alone.
+// Splits each group by `key_of`, and keeps the parts that have two or more members.
 template <typename Key>
 std::vector<Group> refine(const std::vector<Group>& groups, Key key_of) {
   std::vector<Group> refined;
@@ -114,7 +114,7 @@ void hold_out(Dataset& dataset, uint32_t seed) {
     shuffled[stable_hash(key, seed)] = std::move(group);
   }
   if (shuffled.size() < kParts && total >= kParts) {
-    // Too few sequences to spare a whole one. Their ends are the frames least like the rest.
+    // Too few sequences to hold out a whole one, so hold out the last fifth of each.
     for (const auto& [order, group] : shuffled) {
       for (size_t i = group.size() - (group.size() + kParts / 2) / kParts; i < group.size(); ++i) {
         dataset.samples[group[i]].split = Split::kVal;
@@ -126,9 +126,9 @@ void hold_out(Dataset& dataset, uint32_t seed) {
   size_t held = 0;
   for (const auto& [order, group] : shuffled) {
     const std::map<int32_t, int> counts = objects_in(dataset, group);
-    const auto is_all_there_is = [&](const auto& c) { return c.second == in_training[c.first]; };
+    const auto empties_class = [&](const auto& c) { return c.second == in_training[c.first]; };
     if (held + (held > 0) * group.size() / 2 >= wanted || group.size() > total / 2 ||
-        std::ranges::any_of(counts, is_all_there_is)) {
+        std::ranges::any_of(counts, empties_class)) {
       continue;
     }
     for (const auto& [label, count] : counts) in_training[label] -= count;

@@ -3,12 +3,7 @@
 // obj.names (Darknet), or classes.txt (LabelImg).
 #include <yaml-cpp/yaml.h>
 
-#include <algorithm>
-#include <cmath>
-
-#include "host/base/error.h"
-#include "host/base/text.h"
-#include "host/data/layouts/layouts.h"
+#include "host/data/formats/format.h"
 
 namespace ocelli::data {
 namespace {
@@ -17,10 +12,10 @@ namespace fs = std::filesystem;
 
 constexpr int kMaxClasses = 100'000;
 
-struct Project {
+struct Config {
   std::map<int, std::string> names;
   std::vector<std::pair<Path, Split>> lists, folders;
-  int keypoint_numbers = 0;  // that follow the box in a pose set
+  int keypoint_numbers = 0;  // how many numbers follow the box in a pose set
 };
 
 bool is_yaml(const Path& file) {
@@ -53,25 +48,25 @@ Path locate(std::string_view text, std::initializer_list<Path> bases) {
 }
 
 void add_source(const Path& file, std::string_view text, const Path& base, Split split,
-                Project& project, Draft& draft) {
+                Config& config, Draft& draft) {
   const Path source = locate(text, {base, file.parent_path()});
   if (source.empty()) {
     draft.report("missing split", "{}: found no '{}' for {}", file.string(), text, name_of(split));
   } else {
-    (fs::is_directory(source) ? project.folders : project.lists).emplace_back(source, split);
+    (fs::is_directory(source) ? config.folders : config.lists).emplace_back(source, split);
   }
 }
 
-void read_yaml(const Path& file, Project& project, Draft& draft) {
+void read_yaml(const Path& file, Config& config, Draft& draft) {
   const YAML::Node root = YAML::Load(read_text(file));
   if (!root.IsMap()) throw Error("expected keys such as names and train");
   for (const auto& item : root["names"]) {
     const bool listed = root["names"].IsSequence();
-    project.names.emplace(listed ? std::ssize(project.names) : item.first.as<int>(),
-                          (listed ? YAML::Node(item) : item.second).as<std::string>());
+    config.names.emplace(listed ? std::ssize(config.names) : item.first.as<int>(),
+                         (listed ? YAML::Node(item) : item.second).as<std::string>());
   }
   if (const YAML::Node shape = root["kpt_shape"]) {
-    project.keypoint_numbers = shape[0].as<int16_t>() * shape[1].as<int16_t>();
+    config.keypoint_numbers = shape[0].as<int16_t>() * shape[1].as<int16_t>();
   }
   const Path base = file.parent_path() / path_from(root["path"].as<std::string>("."));
   for (const auto& item : root) {
@@ -80,39 +75,39 @@ void read_yaml(const Path& file, Project& project, Draft& draft) {
     for (const std::string& source : item.second.IsSequence()
                                          ? item.second.as<std::vector<std::string>>()
                                          : std::vector{item.second.as<std::string>()}) {
-      if (!source.empty()) add_source(file, source, base, *split, project, draft);
+      if (!source.empty()) add_source(file, source, base, *split, config, draft);
     }
   }
 }
 
-void read_darknet_data(const Path& file, Project& project, Draft& draft) {
+void read_darknet_data(const Path& file, Config& config, Draft& draft) {
   const std::string text = read_text(file);
   for (const Line& line : lines_of(text)) {
     const size_t equals = line.text.find('=');
     const std::optional<Split> split = split_named(trimmed(line.text.substr(0, equals)));
     if (!split || equals == std::string_view::npos) continue;
     add_source(file, csv_fields(line.text.substr(equals + 1), '\n').front(), file.parent_path(),
-               *split, project, draft);
+               *split, config, draft);
   }
 }
 
-void read_names(const Path& file, Project& project) {
+void read_names(const Path& file, Config& config) {
   const std::string text = read_text(file);
   std::map<int, std::string> names;
   for (const Line& line : lines_of(text)) names.emplace(names.size(), line.text);
-  if (project.names.empty()) project.names = names;
-  if (names != project.names) throw Error("names other classes than the files before it");
+  if (config.names.empty()) config.names = names;
+  if (names != config.names) throw Error("names other classes than the files before it");
 }
 
-// A set whose val is its train has no val.
+// A folder or list that is given for both train and val counts as train only.
 void drop_repeated_sources(std::vector<std::pair<Path, Split>>& sources) {
   std::ranges::stable_sort(sources, {}, &std::pair<Path, Split>::second);
   std::set<Path> seen;
   std::erase_if(sources, [&](const auto& source) { return !seen.insert(source.first).second; });
 }
 
-Project read_project(std::span<const Path> files, Draft& draft) {
-  Project project;
+Config read_config(std::span<const Path> files, Draft& draft) {
+  Config config;
   std::vector<Path> described;
   std::ranges::copy_if(files, std::back_inserter(described), is_yaml);
   if (!described.empty()) {
@@ -123,19 +118,19 @@ Project read_project(std::span<const Path> files, Draft& draft) {
       if (file != chosen)
         draft.report("other labels", "{}: not read; name it to use it", file.string());
     }
-    draft.read_each({&chosen, 1}, [&](const Path& file) { read_yaml(file, project, draft); });
+    draft.read_each({&chosen, 1}, [&](const Path& file) { read_yaml(file, config, draft); });
   } else {
     std::ranges::copy_if(
         draft.tree.other_files(), std::back_inserter(described),
         [](const Path& file) { return is_names_file(file) || extension_of(file) == ".data"; });
     draft.read_each(described, [&](const Path& file) {
-      is_names_file(file) ? read_names(file, project) : read_darknet_data(file, project, draft);
+      is_names_file(file) ? read_names(file, config) : read_darknet_data(file, config, draft);
     });
-    if (project.lists.empty()) project.lists = split_lists_among(draft.tree.other_files());
+    if (config.lists.empty()) config.lists = split_lists_among(draft.tree.other_files());
   }
-  drop_repeated_sources(project.lists);
-  drop_repeated_sources(project.folders);
-  return project;
+  drop_repeated_sources(config.lists);
+  drop_repeated_sources(config.folders);
+  return config;
 }
 
 // A row is a box, a box and a score, or an outline.
@@ -144,17 +139,17 @@ Box box_of(std::span<const double> n) {
   return box_from_corners(n[0] - n[2] / 2, n[1] - n[3] / 2, n[0] + n[2] / 2, n[1] + n[3] / 2);
 }
 
-void read_rows(Entry& entry, Project& project, Draft& draft) {
-  const std::string text = read_text(entry.label_file);
-  entry.fractions = true;
+void read_rows(RawSample& sample, Config& config, Draft& draft) {
+  const std::string text = read_text(sample.label_file);
+  sample.fractions = true;
   for (const Line& line : lines_of(text)) {
     if (line.text.starts_with('#')) continue;
     const auto fail = [&](const char* cause) {
-      return Error("{}:{}: {}: '{}'", entry.label_file.string(), line.number, cause,
+      return Error("{}:{}: {}: '{}'", sample.label_file.string(), line.number, cause,
                    excerpt(line.text));
     };
     auto n = to_numbers(line.text);
-    if (project.keypoint_numbers > 0 && std::ssize(n) == 5 + project.keypoint_numbers) n.resize(5);
+    if (config.keypoint_numbers > 0 && std::ssize(n) == 5 + config.keypoint_numbers) n.resize(5);
     if (n.size() < 5) throw fail("expected the numbers class, x, y, width, height");
     if (n[0] < 0 || n[0] >= kMaxClasses || n[0] != std::floor(n[0])) {
       throw fail("the class must be a whole number from 0");
@@ -163,13 +158,13 @@ void read_rows(Entry& entry, Project& project, Draft& draft) {
       throw fail("the box is in pixels, but must be in fractions of the image's size");
     }
     const int id = static_cast<int>(n[0]);
-    const auto [name, unnamed] = project.names.emplace(id, std::to_string(id));
+    const auto [name, unnamed] = config.names.emplace(id, std::to_string(id));
     if (unnamed) {
       draft.report("unnamed class",
                    "{}:{}: no data.yaml or classes.txt names class {}; kept as '{}'",
-                   entry.label_file.string(), line.number, id, id);
+                   sample.label_file.string(), line.number, id, id);
     }
-    entry.marks.push_back(
+    sample.annotations.push_back(
         {name->second, box_of(std::span(n).subspan(1)), false, false, line.number});
   }
 }
@@ -178,9 +173,9 @@ bool is_below(const Path& file, const Path& folder) {
   return file.native().starts_with((folder / "").native());
 }
 
-// Brings in the folders that the project names, wherever they are, and their labels.
-void add_folders(const Project& project, FileTree& tree) {
-  for (const auto& [folder, split] : project.folders) {
+// Brings in the folders that the config names, wherever they are, and their labels.
+void add_folders(const Config& config, FileTree& tree) {
+  for (const auto& [folder, split] : config.folders) {
     tree.add(folder);
     std::string labels = (folder / "").native();
     if (const size_t at = labels.rfind("/images/"); at != std::string::npos) {
@@ -190,25 +185,25 @@ void add_folders(const Project& project, FileTree& tree) {
   }
 }
 
-void apply_folders(const Project& project, Draft& draft) {
-  if (project.folders.empty()) return;
-  std::erase_if(draft.entries, [&](Entry& entry) {
+void apply_folders(const Config& config, Draft& draft) {
+  if (config.folders.empty()) return;
+  std::erase_if(draft.samples, [&](RawSample& sample) {
     size_t innermost = 0;
-    for (const auto& [folder, split] : project.folders) {
-      if (!is_below(entry.image, folder) || folder.native().size() < innermost) continue;
+    for (const auto& [folder, split] : config.folders) {
+      if (!is_below(sample.image, folder) || folder.native().size() < innermost) continue;
       innermost = folder.native().size();
-      entry.split = split;
+      sample.split = split;
     }
-    if (entry.split || entry.image.empty() || !project.lists.empty()) return false;
+    if (sample.split || sample.image.empty() || !config.lists.empty()) return false;
     draft.report("image in no list", "{}: outside the folders that the YAML file names; left out",
-                 entry.image.string());
+                 sample.image.string());
     return true;
   });
 }
 
 void read_yolo(std::span<const Path> files, Draft& draft) {
-  Project project = read_project(files, draft);
-  add_folders(project, draft.tree);
+  Config config = read_config(files, draft);
+  add_folders(config, draft.tree);
   const std::set<Path> recognised(files.begin(), files.end());
   std::vector<Path> label_files;
   for (const Path& file : draft.tree.other_files()) {
@@ -219,11 +214,11 @@ void read_yolo(std::span<const Path> files, Draft& draft) {
     }
   }
   draft.read_each(label_files,
-                  [&](const Path& file) { read_rows(draft.add_beside(file), project, draft); });
+                  [&](const Path& file) { read_rows(draft.add_for_sidecar(file), config, draft); });
   draft.add_unlabelled();
-  apply_folders(project, draft);
-  draft.apply_lists(project.lists);
-  for (const auto& [id, name] : project.names) draft.declared_labels.push_back(name);
+  apply_folders(config, draft);
+  draft.apply_lists(config.lists);
+  for (const auto& [id, name] : config.names) draft.declared_labels.push_back(name);
 }
 
 bool is_yolo(const Path& file, std::string_view start) {
@@ -238,6 +233,6 @@ bool is_yolo(const Path& file, std::string_view start) {
 
 }  // namespace
 
-const Layout kYolo{"YOLO", is_yolo, read_yolo, ".txt"};
+const LabelFormat kYolo{"YOLO", is_yolo, read_yolo, ".txt"};
 
 }  // namespace ocelli::data
