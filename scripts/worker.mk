@@ -4,7 +4,7 @@ TORCH ?= $(shell python3 -c 'import torch; print(torch.__path__[0])')
 BUILD ?= build
 
 SOURCES := $(wildcard host/train/job/*.cc host/train/cpu/*.cc host/train/torch/*.cc) \
-  $(addprefix core/vision/,activation.cc feature_map.cc fomo.cc head.cc image.cc nms.cc resampler.cc) \
+  core/base/arithmetic.cc   $(addprefix core/vision/,feature_map.cc fomo.cc head.cc image.cc nms.cc resampler.cc) \
   host/eval/matching.cc host/eval/metrics.cc host/base/file.cc host/base/progress.cc
 OBJECTS := $(patsubst %.cc,$(BUILD)/worker/%.o,$(filter-out %_test.cc,$(SOURCES)))
 

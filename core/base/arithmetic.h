@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <cstring>
 
-namespace ocelli::fusion {
+namespace ocelli {
 
 constexpr float square(float x) { return x * x; }
 
@@ -14,27 +14,35 @@ constexpr float square(float x) { return x * x; }
 inline float root(float x) { return __builtin_sqrtf(x); }
 inline float magnitude(float x) { return __builtin_fabsf(x); }
 
-// The natural logarithm of a positive number, to within 1e-4.
-inline float logarithm(float x) {
-  uint32_t bits = 0;
-  std::memcpy(&bits, &x, sizeof bits);
+template <typename To, typename From>
+To bit_cast(From from) {
+  To to;
+  __builtin_memcpy(&to, &from, sizeof to);
+  return to;
+}
+
+// For detection heads, to within 1e-6. The exponential clamps x to [-80, 80], and the logarithm
+// needs a normal x > 0.
+float exponential(float x);
+float logarithm(float x);
+
+// For inner loops, to within 1e-4 at half the work. The exponential clamps x to [-40, 40].
+inline float fast_exponential(float x) {
+  x = x > -40 ? std::min(x, 40.0F) : -40;
+  const int32_t exponent = static_cast<int32_t>(x * 1.44269504F + 64.5F) - 64;
+  const float r = x - static_cast<float>(exponent) * 0.69314718F;
+  return bit_cast<float>((exponent + 127) << 23) *
+         (1 + r * (1 + r * (0.5F + r * (0.16766F + r * 0.041667F))));
+}
+inline float fast_logarithm(float x) {
+  const auto bits = bit_cast<uint32_t>(x);
   const int32_t exponent = static_cast<int32_t>(bits - 0x3F3504F3U) >> 23;  // leaves [0.71, 1.41)
-  bits -= static_cast<uint32_t>(exponent) << 23;
-  std::memcpy(&x, &bits, sizeof bits);
+  x = bit_cast<float>(bits - (static_cast<uint32_t>(exponent) << 23));
   const float z = (x - 1) / (x + 1);
   return static_cast<float>(exponent) * 0.69314718F + z * (2 + z * z * 0.6769F);
 }
 
-// e^x, to within 1e-4 of the result. Saturates beyond |x| = 40.
-inline float exponential(float x) {
-  x = x > -40 ? std::min(x, 40.0F) : -40;
-  const int32_t exponent = static_cast<int32_t>(x * 1.44269504F + 64.5F) - 64;
-  const float r = x - static_cast<float>(exponent) * 0.69314718F;
-  const uint32_t bits = static_cast<uint32_t>(exponent + 127) << 23;
-  float scale = 0;
-  std::memcpy(&scale, &bits, sizeof bits);
-  return scale * (1 + r * (1 + r * (0.5F + r * (0.16766F + r * 0.041667F))));
-}
+float tangent_of_degrees(float degrees);  // from 0 up to 90
 
 // The nearest integer in [low, high]; `low` for a NaN.
 constexpr int32_t quantise(float x, int32_t low, int32_t high) {
@@ -63,4 +71,4 @@ class Random {
   uint32_t state_;
 };
 
-}  // namespace ocelli::fusion
+}  // namespace ocelli

@@ -3,16 +3,16 @@
 #include <gtest/gtest.h>
 
 #include "core/base/matrix.h"
-#include "core/fusion/clock.h"
+#include "core/fusion/observation.h"
 
-namespace ocelli::fusion {
+namespace ocelli {
 namespace {
 
 TEST(Arithmetic, LogarithmAndExponentialKeepTheirStatedAccuracy) {
   for (int i = -3000; i <= 3000; ++i) {
     const float x = i * 0.01F;
-    EXPECT_NEAR(exponential(x) / std::exp(x), 1, 1e-4) << x;
-    EXPECT_NEAR(logarithm(std::exp(x)), x, 1e-4) << x;
+    EXPECT_NEAR(fast_exponential(x) / std::exp(x), 1, 1e-4) << x;
+    EXPECT_NEAR(fast_logarithm(std::exp(x)), x, 1e-4) << x;
   }
 }
 
@@ -24,8 +24,8 @@ TEST(Arithmetic, QuantiseRoundsToNearestAndClamps) {
 }
 
 TEST(Clock, MeasuresAcrossAWrap) {
-  EXPECT_FLOAT_EQ(seconds_between(0xFFFFFF00U, 744), 1);
-  EXPECT_FLOAT_EQ(seconds_between(744, 0xFFFFFF00U), -1);
+  EXPECT_FLOAT_EQ(fusion::seconds_between(0xFFFFFF00U, 744), 1);
+  EXPECT_FLOAT_EQ(fusion::seconds_between(744, 0xFFFFFF00U), -1);
 }
 
 TEST(Matrix, AHomographyAndItsInverseCancel) {
@@ -49,4 +49,4 @@ TEST(Matrix, RegressionRecoversAPlane) {
 }
 
 }  // namespace
-}  // namespace ocelli::fusion
+}  // namespace ocelli

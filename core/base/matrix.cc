@@ -1,6 +1,6 @@
 #include "core/base/matrix.h"
 
-namespace ocelli::fusion {
+namespace ocelli {
 
 Matrix2 Homography::jacobian(Point p) const {
   const Point q = (*this)(p);
@@ -32,4 +32,4 @@ Homography operator*(const Homography& a, const Homography& b) {
   return result;
 }
 
-}  // namespace ocelli::fusion
+}  // namespace ocelli

@@ -1,9 +1,9 @@
-// The little linear algebra that fusion needs, on fixed sizes.
+// Linear algebra on small, fixed sizes.
 #pragma once
 
 #include "core/base/arithmetic.h"
 
-namespace ocelli::fusion {
+namespace ocelli {
 
 struct Point {
   float x = 0, y = 0;
@@ -141,4 +141,4 @@ struct Regression {
   }
 };
 
-}  // namespace ocelli::fusion
+}  // namespace ocelli

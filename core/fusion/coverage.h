@@ -1,4 +1,4 @@
-// How many frames fusion adds to one camera's: the tally behind the paper's Table 12.
+// How many frames fusion adds to one camera's.
 #pragma once
 
 #include <cstddef>

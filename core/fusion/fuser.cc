@@ -79,11 +79,11 @@ bool Fuser::receive(const Observation& observation) {
 }
 
 void Fuser::set_frame(FrameSize frame) {
-  const View view(frame);
-  if (view_.frame().valid() && !view.same_shape(view_)) {
+  const ImagePlane plane(frame);
+  if (plane_.frame().valid() && !plane.same_shape(plane_)) {
     for (Neighbour& neighbour : neighbours_.slots()) neighbour.start_over();
   }
-  view_ = view;
+  plane_ = plane;
 }
 
 Observation Fuser::see(Millis captured, FrameSize frame, Span<const Detection> detections) {
@@ -105,11 +105,12 @@ Observation Fuser::see(Millis captured, FrameSize frame, Span<const Detection> d
 
   Measurement measurements[kMaxSharedDetections];
   for (size_t i = 0; i < count; ++i) {
-    const Mark mark = view_.mark({*best[i]});
-    measurements[i] = {mark, kFootNoise * mark.figure.jitter(), kHeightNoise, kShapeNoise};
+    const NormalisedDetection detection = plane_.detection({*best[i]});
+    measurements[i] = {detection, kFootNoise * detection.foot_box.jitter(), kHeightNoise,
+                       kShapeNoise};
   }
   int8_t tracks[kMaxSharedDetections];
-  tracker_.observe(kOwn, {measurements, count}, 0, view_, tracks);
+  tracker_.observe(kOwn, {measurements, count}, 0, plane_, tracks);
 
   shared_count_ = 0;
   for (size_t i = 0; i < count; ++i) {
@@ -135,26 +136,26 @@ void Fuser::take_votes(int slot, float offset) {
   const float weight = kPeerWeight * std::max(neighbour.calibration.confidence(), 0.01F);
   Projection projection;
   for (int i = 0; i < neighbour.count; ++i) {
-    const Mark mark = neighbour.mark(i);
-    if (!(mark.score > 0) || !projector.project(mark.figure, projection) ||
-        !projection.lands_in(view_))
+    const NormalisedDetection detection = neighbour.detection(i);
+    if (!(detection.score > 0) || !projector.project(detection.foot_box, projection) ||
+        !projection.lands_in(plane_))
       continue;
     origins[count] = i;
-    measurements[count] = neighbour.transfer.apply(mark, projection, neighbour.view);
-    measurements[count++].mark.score *= weight * neighbour.transfer.record(mark.label);
+    measurements[count] = neighbour.transfer.apply(detection, projection, neighbour.plane);
+    measurements[count++].seen.score *= weight * neighbour.transfer.record(detection.label);
   }
   int8_t tracks[kMaxSharedDetections];
-  tracker_.observe(1 + slot, {measurements, count}, offset - neighbour.transfer.lag(), view_,
+  tracker_.observe(1 + slot, {measurements, count}, offset - neighbour.transfer.lag(), plane_,
                    tracks);
 
   // A few pairs a frame are plenty to learn from.
-  int lessons = 8;
+  int pairs_left = 8;
   const size_t first = random_.below(static_cast<int>(count));
-  for (size_t k = 0; k < count && lessons > 0; ++k) {
+  for (size_t k = 0; k < count && pairs_left > 0; ++k) {
     const size_t m = (first + k) % count;
-    if (learn(neighbour, projector, neighbour.mark(origins[m]), measurements[m].mark, tracks[m],
-              offset))
-      --lessons;
+    if (learn(neighbour, projector, neighbour.detection(origins[m]), measurements[m].seen,
+              tracks[m], offset))
+      --pairs_left;
   }
 }
 
@@ -196,8 +197,9 @@ size_t Fuser::fuse(Span<FusedObject> objects) {
       take_votes(slot, offset);
     neighbour.unread = neighbour.unread && waits;
   }
-  tracker_.settle(std::min(interval_, 3.0F), view_);
-  // A stranger has no part in the fused view, which holds more true objects and fewer false.
+  tracker_.settle(std::min(interval_, 3.0F), plane_);
+  // An uncalibrated peer adds nothing to the fused view, so it can be compared with that, which
+  // holds more true objects and fewer false ones than my own boxes.
   for (int turn = 0; turn < kMaxPeers; ++turn) {
     const int slot = (first + turn) % kMaxPeers;
     Neighbour& neighbour = neighbours_.slots()[slot];
@@ -223,15 +225,15 @@ size_t Fuser::report(Span<FusedObject> objects) const {
   for (const Track& track : tracker_.tracks()) {
     // Something that was glimpsed and is gone was most likely a false box.
     if (track.seen_by() == 0 && !track.confirmed() && !track.settled()) continue;
-    const Box whole = track.figure().box(), box = view_.clip(whole);
+    const Box whole = track.foot_box().box(), box = plane_.clip(whole);
     const bool is_mine = (track.seen_by() & 1U << kOwn) != 0;
-    if (!(overlap_area(whole, view_.bounds()) > 0)) continue;
+    if (!(overlap_area(whole, plane_.bounds()) > 0)) continue;
     float score = track.score();
     if (!is_mine) {
       score *= square(box.area() / whole.area());
       if (score < kLowestScore) continue;
     }
-    add({{view_.to_pixels(box), score, track.label()},
+    add({{plane_.to_pixels(box), score, track.label()},
          track.id(),
          static_cast<uint16_t>(track.seen_by()),
          track.still(),
@@ -245,13 +247,13 @@ size_t Fuser::report(Span<FusedObject> objects) const {
          1U << kOwn});
   };
   const Detection* best[kMaxSharedDetections];
-  const size_t chosen = choose_best(detections_, view_.frame(), best);
+  const size_t chosen = choose_best(detections_, plane_.frame(), best);
   for (size_t i = 0; i < chosen; ++i) {
     if (untracked_[i]) pass(*best[i], 1);
   }
   if (chosen < kMaxSharedDetections) return count;
   for (const Detection& detection : detections_) {
-    if (is_valid(detection, view_.frame()) && outscores(best[chosen - 1], &detection))
+    if (is_valid(detection, plane_.frame()) && outscores(best[chosen - 1], &detection))
       pass(detection, kSurplusWeight);
   }
   return count;

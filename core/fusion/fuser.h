@@ -5,7 +5,7 @@
 //   for (each packet) fuser.receive(observation);  // or at any other time
 //   count = fuser.fuse(objects);
 //
-// A Fuser holds all its memory, about 40 KB, so make it static rather than a local on a small
+// A Fuser holds all its memory, about 40 KiB, so make it static rather than a local on a small
 // stack. Its results depend only on the calls made, and are the same on every target.
 #pragma once
 
@@ -109,13 +109,13 @@ class Fuser {
   void set_frame(FrameSize frame);
   // Null if there is no slot for the peer.
   Neighbour* assume(CameraId camera, FrameSize frame, const Hypothesis& hypothesis);
-  Mark own_mark(size_t i, float offset) const;
+  NormalisedDetection own_detection(size_t i, float offset) const;
   bool has_partners() const;
   void calibrate(Neighbour& neighbour, Basis basis, int32_t& spare);
   void follow_calibration(int slot);
   void take_votes(int slot, float offset);
-  bool learn(Neighbour& neighbour, const Projector& projector, const Mark& theirs,
-             const Mark& carried, int8_t track, float offset);
+  bool learn(Neighbour& neighbour, const Projector& projector, const NormalisedDetection& theirs,
+             const NormalisedDetection& carried, int8_t track, float offset);
   int32_t spare_cycles() const;
   Calibration* neediest();
   size_t report(Span<FusedObject> objects) const;
@@ -130,7 +130,7 @@ class Fuser {
   uint32_t revision_ = 0;
 
   // The current frame.
-  View view_;
+  ImagePlane plane_;
   bool started_ = false, fused_ = true;
   Millis now_ = 0;
   float interval_ = 0;  // seconds since the one before

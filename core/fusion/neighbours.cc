@@ -27,8 +27,8 @@ bool may_be_replaced(const Neighbour& neighbour) {
 }  // namespace
 
 void Neighbour::set_frame(FrameSize frame) {
-  if (!View(frame).same_shape(view)) start_over();
-  view = View(frame);
+  if (!ImagePlane(frame).same_shape(plane)) start_over();
+  plane = ImagePlane(frame);
 }
 
 void Neighbour::start_over() {

@@ -12,7 +12,7 @@ namespace ocelli::fusion {
 struct Neighbour {
   bool present = false;
   CameraId camera = 0;
-  View view;
+  ImagePlane plane;
   Calibration calibration;
   Transfer transfer;
   ScoreScale scale;
@@ -31,7 +31,9 @@ struct Neighbour {
   void set_frame(FrameSize frame);
   void start_over();
 
-  Mark mark(int i) const { return view.mark(unpack(shared[i], view.frame())); }
+  NormalisedDetection detection(int i) const {
+    return plane.detection(unpack(shared[i], plane.frame()));
+  }
 };
 
 class Neighbours {

@@ -5,7 +5,6 @@
 #include <cstdint>
 
 #include "core/base/span.h"
-#include "core/fusion/clock.h"
 #include "core/vision/detection.h"
 
 namespace ocelli::fusion {
@@ -14,6 +13,13 @@ inline constexpr int kMaxSharedDetections = 60;  // in one observation
 inline constexpr int kMaxLabels = 128;           // later classes are tracked, but not shared
 
 using CameraId = uint32_t;
+
+// Milliseconds on this camera's clock, from any origin. It may wrap, so only differences count.
+using Millis = uint32_t;
+// Negative if `to` is the earlier. Right for times less than 24 days apart.
+constexpr float seconds_between(Millis from, Millis to) {
+  return static_cast<float>(static_cast<int32_t>(to - from)) * 0.001F;
+}
 
 // An object's identity across the fleet, of 20 bits. 0 is none.
 using ObjectId = uint32_t;

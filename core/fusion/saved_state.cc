@@ -97,7 +97,7 @@ bool is_intact(Cursor<const uint8_t> reader, const Header& header) {
 }  // namespace
 
 size_t Fuser::save(Span<uint8_t> bytes) const {
-  Header header = {kMagic, kVersion, camera_, view_.frame(), tracker_.next_id()};
+  Header header = {kMagic, kVersion, camera_, plane_.frame(), tracker_.next_id()};
   for (const Neighbour& neighbour : neighbours_.slots()) {
     if (neighbour.calibration.trusted()) ++header.peers;
   }
@@ -105,8 +105,8 @@ size_t Fuser::save(Span<uint8_t> bytes) const {
   header.for_each_field(writer);
   for (const Neighbour& neighbour : neighbours_.slots()) {
     if (const Hypothesis* const trusted = neighbour.calibration.trusted()) {
-      Record{neighbour.camera, neighbour.view.frame(), *trusted, neighbour.transfer}.for_each_field(
-          writer);
+      Record{neighbour.camera, neighbour.plane.frame(), *trusted, neighbour.transfer}
+          .for_each_field(writer);
     }
   }
   uint32_t sum = fnv1a(writer.done());

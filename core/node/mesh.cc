@@ -28,7 +28,7 @@ Rank rank_of(const Header& header, bool wanted) {
 
 void Mesh::start(const wire::Key& key, NodeId id, uint64_t session) {
   links_.start(key, id, session);
-  random_ = fusion::Random(session);
+  random_ = Random(session);
   strangers_.start_after(id);
 }
 

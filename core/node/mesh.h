@@ -56,7 +56,7 @@ class Mesh {
   const Profile& profile_;
   Link table_[kMaxLinks];
   Links links_{table_, channel_};
-  fusion::Random random_;
+  Random random_;
 
   Time next_hello_ = 0, next_turn_ = 0, next_jump_ = 0;
   uint32_t hellos_before_ = 0;  // the count when I last said hello

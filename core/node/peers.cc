@@ -47,7 +47,7 @@ void Peers::take(int slot, uint32_t number, const fusion::Observation& observati
   Slot& peer = slots_[slot];
   const float lead = fusion::seconds_between(peer.captured, observation.captured);
   // A second copy, or one that was overtaken on the way.
-  if (fusion::magnitude(lead) < 10 && (number == peer.number || lead < 0)) return;
+  if (magnitude(lead) < 10 && (number == peer.number || lead < 0)) return;
   peer.number = number;
   peer.captured = observation.captured;
   peer.boxes = observation.detections.size();

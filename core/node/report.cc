@@ -19,7 +19,7 @@ struct Encoder {
   // A number from 0 to `full`.
   void share(const float& value, float full, int bytes) {
     const int32_t steps = (1 << 8 * bytes) - 1;
-    writer.put(fusion::quantise(value / full * steps, 0, steps), bytes);
+    writer.put(quantise(value / full * steps, 0, steps), bytes);
   }
   template <typename T, typename Each>
   void list(const Span<const T>& items, Span<T> /*room*/, const Each& each) {
@@ -49,7 +49,7 @@ struct Decoder {
   }
   void real(float& value) {
     value = reader.take_float();
-    valid &= fusion::magnitude(value) < 1e30F;
+    valid &= magnitude(value) < 1e30F;
   }
   void share(float& value, float full, int bytes) {
     value = static_cast<uint32_t>(reader.take(bytes)) * full / ((1 << 8 * bytes) - 1);

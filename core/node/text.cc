@@ -45,7 +45,7 @@ Span<const char> to_line(const Metrics& metrics, uint32_t frame, Span<char> room
       .add(" tx_bytes=", metrics.bytes_sent)
       .add(" rx_bytes=", metrics.bytes_received)
       .add(" ram_kb=", metrics.ram_bytes / 1024)
-      .add(" energy_uj=", fusion::quantise(metrics.energy_uj(), 0, 1 << 30))
+      .add(" energy_uj=", quantise(metrics.energy_uj(), 0, 1 << 30))
       .end();
 }
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/vision/activation.h"
+#include "core/base/arithmetic.h"
 #include "core/vision/image.h"
 
 namespace ocelli {

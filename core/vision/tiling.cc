@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/vision/activation.h"
+#include "core/base/arithmetic.h"
 #include "core/vision/image.h"
 
 namespace ocelli {

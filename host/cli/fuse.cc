@@ -102,7 +102,7 @@ Command::Action define(CLI::App& app) {
       ->type_name("DIR")
       ->required();
   app.add_option("--method", options->method,
-                 "auto learns the geometry; track uses no peers; wbf is the paper's, in raw pixels")
+                 "auto learns the geometry; track uses no peers; wbf averages boxes in raw pixels")
       ->check(CLI::IsMember({"auto", "track", "wbf"}));
   const auto repeatable = [&](const char* name, std::vector<std::string>& texts, const char* form,
                               const char* help) {

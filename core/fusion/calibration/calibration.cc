@@ -21,7 +21,7 @@ constexpr float kMemory = 200;  // matches
 constexpr int kFewestSnapshots = 6;
 constexpr size_t kMostTested = 10;  // of the peer's objects in a moment
 
-// Cortex-M4 cycles at worst: to store a moment, to test a spot, and a search's fixed work.
+// Cortex-M4 cycles at worst: to store a moment, to test a keypoint, and a search's fixed work.
 constexpr int32_t kMomentCycles = 90'000, kTestCycles = 14'000, kSearchCycles = 1'150'000;
 
 void count_up(uint8_t& count) { count += count < 255; }
@@ -29,28 +29,30 @@ void count_up(uint8_t& count) { count += count < 255; }
 }  // namespace
 
 struct Calibration::Moment : Snapshot {
-  const View &own_view, &peer_view;
+  const ImagePlane &own_plane, &peer_plane;
   float weight;  // what its evidence is worth, as a share of an independent moment's
 };
 
-// How many of my spots the gate would hold if they had nothing to do with the peer's.
+// How many of my keypoints the gate would hold if they had nothing to do with the peer's.
 float Calibration::chance(const Gate& gate, const Moment& moment) const {
-  constexpr float kPriorSpots = 20, kBusyShare = 0.25F;  // of the frame
-  float inside = 0.3F + kPriorSpots * gate.area() / (kBusyShare * moment.own_view.bounds().area());
+  constexpr float kPriorKeypoints = 20, kBusyShare = 0.25F;  // of the frame
+  float inside =
+      0.3F + kPriorKeypoints * gate.area() / (kBusyShare * moment.own_plane.bounds().area());
   size_t total = 0;
   for (int i = 0; i < snapshots_.size(); ++i) {
-    const Span<const Spot> own = snapshots_[i].own;
-    for (const Spot& spot : own) {
-      if (gate.distance(spot) < Gate::kLimit) ++inside;
+    const Span<const Keypoint> own = snapshots_[i].own;
+    for (const Keypoint& point : own) {
+      if (gate.distance(point) < Gate::kLimit) ++inside;
     }
     total += own.size();
   }
-  return static_cast<float>(moment.own.size()) * inside / (static_cast<float>(total) + kPriorSpots);
+  return static_cast<float>(moment.own.size()) * inside /
+         (static_cast<float>(total) + kPriorKeypoints);
 }
 
 // Two objects that were both there a moment ago may only be walking the same way for a while, so
 // their match is weaker evidence than that of a fresh pair.
-bool Calibration::is_familiar(const Spot& own, const Spot& peer) const {
+bool Calibration::is_familiar(const Keypoint& own, const Keypoint& peer) const {
   if (snapshots_.size() == 0) return false;
   const Snapshot last = snapshots_[snapshots_.size() - 1];
   return own.tag() == 0 || peer.tag() == 0 ||
@@ -68,42 +70,42 @@ float Calibration::test(Hypothesis& hypothesis, const Moment& moment) const {
   float support = 0, objection = 0, learned = 0;
   int hits = 0, misses = 0;
   uint32_t taken = 0;
-  for (const Spot& spot : moment.peer) {
+  for (const Keypoint& point : moment.peer) {
     Projection projection;
-    if (!projector.project(spot.figure(), projection)) continue;
-    if (!moment.own_view.contains(projection.figure.foot)) continue;
-    const Gate gate(projection, spot.kind(),
+    if (!projector.project(point.foot_box(), projection)) continue;
+    if (!moment.own_plane.contains(projection.foot_box.foot)) continue;
+    const Gate gate(projection, point.kind(),
                     mapping.spread * projection.noise() + projection.doubt);
     const Gate::Match match = gate.match(moment.own);
 
     // Each of my objects is evidence once, or a mapping could win by shrinking a crowd onto it.
-    const uint32_t bit = match.spot ? 1U << (match.spot - moment.own.data()) : 0;
+    const uint32_t bit = match.point ? 1U << (match.point - moment.own.data()) : 0;
     if ((taken & bit) != 0) continue;
     taken |= bit;
 
-    auto& [cell_hits, trials] = hypothesis.agreement[Grid::cell(moment.peer_view, spot.foot())];
+    auto& [cell_hits, trials] = hypothesis.agreement[Grid::cell(moment.peer_plane, point.foot())];
     const float agreement = std::min((cell_hits + 4.0F) / (trials + 10.0F), 0.8F);
     if (trials == 128) {
       cell_hits /= 2;
       trials /= 2;
     }
     trials += adapts;
-    if (!match.spot) {
+    if (!match.point) {
       ++misses;
-      objection -= logarithm(1 - agreement);
+      objection -= fast_logarithm(1 - agreement);
       continue;
     }
     ++hits;
     const float ratio = Gate::kLimit / 2 * match.density / chance(gate, moment);
-    support +=
-        logarithm(1 - agreement +
-                  agreement * std::min(ratio, is_familiar(*match.spot, spot) ? kMostFamiliarRatio
-                                                                             : kMostRatio));
+    support += fast_logarithm(1 - agreement +
+                              agreement * std::min(ratio, is_familiar(*match.point, point)
+                                                              ? kMostFamiliarRatio
+                                                              : kMostRatio));
 
     if (!adapts) continue;
     ++cell_hits;
     const float weight = 0.5F * moment.weight * match.belief();
-    refinement.add(projection, match.spot->figure(), weight);
+    refinement.add(projection, match.point->foot_box(), weight);
     learned += weight;
     // Within the gate, a right spread gives a mean distance of about 1.7.
     mapping.spread *= 1 + 0.01F * (match.distance / 1.7F - 1);
@@ -154,7 +156,7 @@ bool Calibration::wants(Millis time) const {
 
 // People give far better points than vehicles, so where both cameras see enough of them they are
 // used alone. If that leads nowhere for long, it may be that only the road is shared.
-void Calibration::choose_objects(MovingSpots& own, MovingSpots& peer) {
+void Calibration::choose_objects(MovingKeypoints& own, MovingKeypoints& peer) {
   if (own.size() == 0 || peer.size() == 0) return;
   const bool slim = own.count_slim() > 0 && peer.count_slim() > 0;
   slim_credit_ = std::clamp(slim_credit_ + (slim ? 24 : -2), 0, 255);
@@ -163,14 +165,14 @@ void Calibration::choose_objects(MovingSpots& own, MovingSpots& peer) {
   peer.keep_slim();
 }
 
-void Calibration::observe(MovingSpots& own, MovingSpots& peer, const View& own_view,
-                          const View& peer_view, Millis time) {
+void Calibration::observe(MovingKeypoints& own, MovingKeypoints& peer, const ImagePlane& own_plane,
+                          const ImagePlane& peer_plane, Millis time) {
   const float elapsed = magnitude(seconds_between(tested_, time));
   tested_ = time;
   choose_objects(own, peer);
   peer.keep_some(kMostTested, static_cast<uint8_t>(time / 256));  // the sample drifts in a minute
   const Moment moment = {
-      {own, peer}, own_view, peer_view, std::min(elapsed / kIndependentInterval, 1.0F)};
+      {own, peer}, own_plane, peer_plane, std::min(elapsed / kIndependentInterval, 1.0F)};
   if (moment.peer.empty()) return;
   judge(moment);
 
@@ -185,8 +187,8 @@ void Calibration::observe(MovingSpots& own, MovingSpots& peer, const View& own_v
 }
 
 int32_t Calibration::cycles_to_observe(int peer_boxes) const {
-  const int32_t spots = std::min<int32_t>(peer_boxes, kMostTested);
-  return kMomentCycles + (is_trusted_ + has_candidate_) * kTestCycles * (1 + spots);
+  const int32_t points = std::min<int32_t>(peer_boxes, kMostTested);
+  return kMomentCycles + (is_trusted_ + has_candidate_) * kTestCycles * (1 + points);
 }
 
 int Calibration::urgency() const {

@@ -15,13 +15,13 @@ struct Grid {
   static constexpr int kColumns = 8, kRows = 6, kCells = kColumns * kRows;
 
   // In cells, from the top left corner.
-  static constexpr Point position(const View& view, Point foot) {
-    const Box bounds = view.bounds();
+  static constexpr Point position(const ImagePlane& plane, Point foot) {
+    const Box bounds = plane.bounds();
     return {(foot.x - bounds.x1) / bounds.width() * kColumns,
             (foot.y - bounds.y1) / bounds.height() * kRows};
   }
-  static constexpr int cell(const View& view, Point foot) {
-    const Point p = position(view, foot);
+  static constexpr int cell(const ImagePlane& plane, Point foot) {
+    const Point p = position(plane, foot);
     return quantise(p.y - 0.5F, 0, kRows - 1) * kColumns + quantise(p.x - 0.5F, 0, kColumns - 1);
   }
 };
@@ -42,8 +42,8 @@ class Calibration {
   // Frames close together say little that is new, so only some are wanted.
   bool wants(Millis time) const;
   // Takes what moved in both views at one moment. The peer's identities need not match mine.
-  void observe(MovingSpots& own, MovingSpots& peer, const View& own_view, const View& peer_view,
-               Millis time);
+  void observe(MovingKeypoints& own, MovingKeypoints& peer, const ImagePlane& own_plane,
+               const ImagePlane& peer_plane, Millis time);
 
   int32_t cycles_to_observe(int peer_boxes) const;
 
@@ -69,8 +69,8 @@ class Calibration {
   struct Moment;
   float test(Hypothesis& hypothesis, const Moment& moment) const;
   float chance(const Gate& gate, const Moment& moment) const;
-  bool is_familiar(const Spot& own, const Spot& peer) const;
-  void choose_objects(MovingSpots& own, MovingSpots& peer);
+  bool is_familiar(const Keypoint& own, const Keypoint& peer) const;
+  void choose_objects(MovingKeypoints& own, MovingKeypoints& peer);
   void judge(const Moment& moment);
 
   Snapshots snapshots_;

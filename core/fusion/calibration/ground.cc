@@ -6,22 +6,22 @@ namespace {
 constexpr float kFocalLength = 0.95F;  // of a typical lens: 55 degrees across
 
 template <typename Visit>
-void for_each_spot(const Snapshots& snapshots, Span<const Spot> Snapshot::*side, int kind,
-                   const Visit& visit) {
+void for_each_keypoint(const Snapshots& snapshots, Span<const Keypoint> Snapshot::*side, int kind,
+                       const Visit& visit) {
   for (int i = 0; i < snapshots.size(); ++i) {
     const Snapshot snapshot = snapshots[i];
-    for (const Spot& spot : snapshot.*side) {
-      if (spot.kind() == kind) visit(spot.foot(), spot.height());
+    for (const Keypoint& point : snapshot.*side) {
+      if (point.kind() == kind) visit(point.foot(), point.height());
     }
   }
 }
 
 }  // namespace
 
-Homography ground_plan(const Snapshots& snapshots, Span<const Spot> Snapshot::*side, int kind) {
+Homography ground_plan(const Snapshots& snapshots, Span<const Keypoint> Snapshot::*side, int kind) {
   Point centre;
   float mean = 0, count = 0;
-  for_each_spot(snapshots, side, kind, [&](Point foot, float height) {
+  for_each_keypoint(snapshots, side, kind, [&](Point foot, float height) {
     centre = centre + foot;
     mean += height;
     ++count;
@@ -35,7 +35,7 @@ Homography ground_plan(const Snapshots& snapshots, Span<const Spot> Snapshot::*s
   float &a = plane[0][0], &b = plane[0][1], &c = plane[0][2];
   for (const float tolerance : {1.0F, 0.2F, 0.1F}) {
     Regression<3, 1> regression;
-    for_each_spot(snapshots, side, kind, [&](Point foot, float height) {
+    for_each_keypoint(snapshots, side, kind, [&](Point foot, float height) {
       const Point d = foot - centre;
       const float expected = std::max(a * d.x + b * d.y + c, 0.3F * mean);
       regression.add({d.x, d.y, 1}, {height},
@@ -55,18 +55,18 @@ Homography ground_plan(const Snapshots& snapshots, Span<const Spot> Snapshot::*s
 }
 
 int commonest_kind(const Snapshots& snapshots) {
-  int shared[Spot::kKinds] = {};
+  int shared[Keypoint::kKinds] = {};
   for (int i = 0; i < snapshots.size(); ++i) {
-    uint8_t unpaired[Spot::kKinds] = {};
-    for (const Spot& spot : snapshots[i].own) ++unpaired[spot.kind()];
-    for (const Spot& spot : snapshots[i].peer) {
-      if (unpaired[spot.kind()] == 0) continue;
-      --unpaired[spot.kind()];
+    uint8_t unpaired[Keypoint::kKinds] = {};
+    for (const Keypoint& point : snapshots[i].own) ++unpaired[point.kind()];
+    for (const Keypoint& point : snapshots[i].peer) {
+      if (unpaired[point.kind()] == 0) continue;
+      --unpaired[point.kind()];
       // A slim object's foot is the same point from every side, so it counts for more.
-      shared[spot.kind()] += spot.figure().bulk() > 0 ? 1 : 3;
+      shared[point.kind()] += point.foot_box().bulk() > 0 ? 1 : 3;
     }
   }
-  return static_cast<int>(std::max_element(shared, shared + Spot::kKinds) - shared);
+  return static_cast<int>(std::max_element(shared, shared + Keypoint::kKinds) - shared);
 }
 
 }  // namespace ocelli::fusion

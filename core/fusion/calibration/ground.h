@@ -9,7 +9,7 @@ namespace ocelli::fusion {
 
 // The map from the view to the plan, for one side of the snapshots: &Snapshot::own or ::peer. Its
 // depth at a point is the height of an object of `kind` that stands there.
-Homography ground_plan(const Snapshots& snapshots, Span<const Spot> Snapshot::*side, int kind);
+Homography ground_plan(const Snapshots& snapshots, Span<const Keypoint> Snapshot::*side, int kind);
 
 // The kind that both cameras see most of.
 int commonest_kind(const Snapshots& snapshots);

@@ -47,7 +47,7 @@ Projector::Projector(const Mapping& mapping) : matrix_(mapping.matrix) {
   }
 }
 
-bool Projector::project(const Figure& peer, Projection& projection) const {
+bool Projector::project(const FootBox& peer, Projection& projection) const {
   const Point p = peer.foot;
   const float depth = matrix_.depth(p);
   const bool in_front = depth > 0.02F && depth < 50;
@@ -75,28 +75,28 @@ bool Projector::project(const Figure& peer, Projection& projection) const {
 }
 
 Gate::Gate(const Projection& projection, int kind, const Matrix2& covariance)
-    : centre_(projection.figure.foot), precision_(covariance.inverse()), kind_(kind) {
-  const float tolerance = 1.5F + 0.4F * projection.figure.bulk();
-  shortest_ = projection.figure.height / tolerance;
-  tallest_ = projection.figure.height * tolerance;
+    : centre_(projection.foot_box.foot), precision_(covariance.inverse()), kind_(kind) {
+  const float tolerance = 1.5F + 0.4F * projection.foot_box.bulk();
+  shortest_ = projection.foot_box.height / tolerance;
+  tallest_ = projection.foot_box.height * tolerance;
 }
 
-Gate::Match Gate::match(Span<const Spot> own) const {
+Gate::Match Gate::match(Span<const Keypoint> own) const {
   Match result;
-  for (const Spot& spot : own) {
-    const float d = distance(spot);
+  for (const Keypoint& point : own) {
+    const float d = distance(point);
     if (d >= kLimit) continue;
-    result.density += exponential(-d / 2);
+    result.density += fast_exponential(-d / 2);
     if (d < result.distance) {
-      result.spot = &spot;
+      result.point = &point;
       result.distance = d;
     }
   }
   return result;
 }
 
-void Refinement::add(const Projection& projection, const Figure& own, float weight) {
-  const Figure& predicted = projection.figure;
+void Refinement::add(const Projection& projection, const FootBox& own, float weight) {
+  const FootBox& predicted = projection.foot_box;
   const Point q = predicted.foot;
   const float scale = 1 / mapping_.matrix.depth(projection.source);
   const float p[3] = {scale * projection.source.x, scale * projection.source.y, scale};
@@ -108,7 +108,7 @@ void Refinement::add(const Projection& projection, const Figure& own, float weig
   const float k[3][3] = {
       {w.xx, w.xy, -wq.x}, {w.xy, w.yy, -wq.y}, {-wq.x, -wq.y, dot(q, wq) + size_weight}};
   const float g[3] = {pull.x, pull.y,
-                      -dot(q, pull) - size_weight * logarithm(own.height / predicted.height)};
+                      -dot(q, pull) - size_weight * fast_logarithm(own.height / predicted.height)};
   float* entry = mapping_.information.values;
   for (int a = 0; a < 3; ++a) {
     for (int i = 0; i < 3; ++i) {
@@ -136,13 +136,13 @@ Mapping fit_mapping(const Homography& guess, const Snapshots& snapshots) {
     mapping = Mapping::around(mapping.matrix);
     Refinement refinement(mapping);
     for (int i = 0; i < snapshots.size(); ++i) {
-      for (const Spot& spot : snapshots[i].peer) {
+      for (const Keypoint& point : snapshots[i].peer) {
         Projection projection;
-        if (!projector.project(spot.figure(), projection)) continue;
+        if (!projector.project(point.foot_box(), projection)) continue;
         const Gate::Match match =
-            Gate(projection, spot.kind(), slack * projection.noise()).match(snapshots[i].own);
+            Gate(projection, point.kind(), slack * projection.noise()).match(snapshots[i].own);
         // Snapshots share their objects, so each match is worth less than an independent one.
-        if (match.spot) refinement.add(projection, match.spot->figure(), 0.3F * match.belief());
+        if (match.point) refinement.add(projection, match.point->foot_box(), 0.3F * match.belief());
       }
     }
     refinement.apply();
@@ -161,7 +161,7 @@ bool mapping_through(const Point (&peer)[4], const Point (&own)[4], Mapping& map
   // of a box's height for level cameras, and with its square for those that look straight down.
   const Point centre = 0.25F * (peer[0] + peer[1] + peer[2] + peer[3]);
   const float growth =
-      exponential(0.4F * logarithm(magnitude(matrix.jacobian(centre).determinant())));
+      fast_exponential(0.4F * fast_logarithm(magnitude(matrix.jacobian(centre).determinant())));
   const float rescale = 1 / (matrix.depth(centre) * growth);
   for (float& value : matrix.m) value *= rescale;
 
@@ -171,7 +171,7 @@ bool mapping_through(const Point (&peer)[4], const Point (&own)[4], Mapping& map
   for (const Point& point : peer) {
     Projection projection;
     if (projector.project({point, 0.03F, 0.08F}, projection)) {
-      refinement.add(projection, projection.figure, 1);
+      refinement.add(projection, projection.foot_box, 1);
     }
   }
   return true;

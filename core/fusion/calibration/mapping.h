@@ -21,19 +21,19 @@ struct Mapping {
 
 // A peer's box in my view.
 struct Projection {
-  Point source;    // the foot in the peer's view
-  Figure figure;   // with the peer's shape
-  Matrix2 jitter;  // the peer's detector noise, seen from here
-  Matrix2 doubt;   // the covariance of the foot that comes of the mapping's uncertainty
+  Point source;      // the foot in the peer's view
+  FootBox foot_box;  // with the peer's shape
+  Matrix2 jitter;    // the peer's detector noise, seen from here
+  Matrix2 doubt;     // the covariance of the foot that comes of the mapping's uncertainty
 
   // Whether the mapping knows where the box goes, to within a third of its size.
-  bool certain() const { return doubt.xx + doubt.yy < square(0.3F * figure.size()); }
+  bool certain() const { return doubt.xx + doubt.yy < square(0.3F * foot_box.size()); }
   // Whether it is certain, and at least partly in the frame.
-  bool lands_in(const View& view) const {
-    return certain() && overlap_area(figure.box(), view.bounds()) > 0;
+  bool lands_in(const ImagePlane& plane) const {
+    return certain() && overlap_area(foot_box.box(), plane.bounds()) > 0;
   }
   // The covariance of the difference from my own box of the object, were the mapping known.
-  Matrix2 noise() const { return jitter + figure.jitter() + figure.misfit(); }
+  Matrix2 noise() const { return jitter + foot_box.jitter() + foot_box.misfit(); }
 };
 
 // A mapping, ready to apply.
@@ -41,8 +41,8 @@ class Projector {
  public:
   explicit Projector(const Mapping& mapping);
 
-  // False if the figure lies behind me, or far outside any frame.
-  bool project(const Figure& peer, Projection& projection) const;
+  // False if the box lies behind me, or far outside any frame.
+  bool project(const FootBox& peer, Projection& projection) const;
 
  private:
   Homography matrix_;
@@ -56,23 +56,23 @@ class Gate {
 
   Gate(const Projection& projection, int kind, const Matrix2& covariance);
 
-  // The squared Mahalanobis distance; at least kLimit for a spot that cannot be the object.
-  float distance(const Spot& spot) const {
-    const float d = precision_.form(spot.foot() - centre_);
-    if (!(d < kLimit) || spot.kind() != kind_) return kLimit;
-    return spot.height() > shortest_ && spot.height() < tallest_ ? d : kLimit;
+  // The squared Mahalanobis distance; at least kLimit for a keypoint that cannot be the object.
+  float distance(const Keypoint& point) const {
+    const float d = precision_.form(point.foot() - centre_);
+    if (!(d < kLimit) || point.kind() != kind_) return kLimit;
+    return point.height() > shortest_ && point.height() < tallest_ ? d : kLimit;
   }
   float area() const { return 3.14159F * kLimit / root(precision_.determinant()); }
 
   struct Match {
-    const Spot* spot = nullptr;  // the nearest
+    const Keypoint* point = nullptr;  // the nearest
     float distance = kLimit;
     float density = 0;  // the sum of exp(-distance / 2) over all in the gate
 
-    // The probability that `spot` is the object.
-    float belief() const { return exponential(-distance / 2) / (density + 0.05F); }
+    // The probability that `keypoint` is the object.
+    float belief() const { return fast_exponential(-distance / 2) / (density + 0.05F); }
   };
-  Match match(Span<const Spot> own) const;
+  Match match(Span<const Keypoint> own) const;
 
  private:
   Point centre_;
@@ -86,7 +86,7 @@ class Refinement {
  public:
   explicit Refinement(Mapping& mapping) : mapping_(mapping) {}
 
-  void add(const Projection& projection, const Figure& own, float weight);
+  void add(const Projection& projection, const FootBox& own, float weight);
   void apply();
 
  private:

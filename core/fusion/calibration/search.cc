@@ -12,7 +12,7 @@ constexpr float kGuessingShare = 0.6F;  // of the budget; the rest polishes
 constexpr float kLensRange = 0.65F;     // of the log of the focal length, either way
 
 // Cortex-M4 cycles, for the budget. Counting work, not time, keeps results the same everywhere.
-constexpr int32_t kDrawCycles = 450, kTagCycles = 10, kSpotCycles = 110, kPairCycles = 22,
+constexpr int32_t kDrawCycles = 450, kTagCycles = 10, kKeypointCycles = 110, kPairCycles = 22,
                   kMatchCycles = 250;
 
 const auto kIgnore = [](Point, Point, float) {};
@@ -24,23 +24,23 @@ Search::Search(const Snapshots& snapshots, Random& random)
   const int kind = commonest_kind(snapshots);
   own_plan_ = ground_plan(snapshots, &Snapshot::own, kind);
   peer_plan_ = ground_plan(snapshots, &Snapshot::peer, kind);
-  const auto lay_out = [&](Span<const Spot> spots, const Homography& plan) {
-    for (const Spot& spot : spots) {
-      const Point p = plan.depth(spot.foot()) > 0 ? plan(spot.foot()) : Point{128, -128};
-      places_[index(spot)] = {static_cast<int16_t>(quantise(256 * p.x, -32767, 32767)),
-                              static_cast<int16_t>(quantise(256 * p.y, -32767, 32767))};
+  const auto lay_out = [&](Span<const Keypoint> points, const Homography& plan) {
+    for (const Keypoint& point : points) {
+      const Point p = plan.depth(point.foot()) > 0 ? plan(point.foot()) : Point{128, -128};
+      places_[index(point)] = {static_cast<int16_t>(quantise(256 * p.x, -32767, 32767)),
+                               static_cast<int16_t>(quantise(256 * p.y, -32767, 32767))};
     }
   };
   for (int i = 0; i < snapshots.size(); ++i) {
     lay_out(snapshots[i].own, own_plan_);
     lay_out(snapshots[i].peer, peer_plan_);
   }
-  weigh_own_spots();
+  weigh_own_keypoints();
 }
 
 // A match is worth little where I often see something. Without this, the best map would be one that
 // squeezes everything onto my busiest place.
-void Search::weigh_own_spots() {
+void Search::weigh_own_keypoints() {
   constexpr int kProbes = 64;
   int total = 0;
   for (int i = 0; i < snapshots_.size(); ++i) total += static_cast<int>(snapshots_[i].own.size());
@@ -48,15 +48,15 @@ void Search::weigh_own_spots() {
   Point probes[kProbes];
   int count = 0, seen = 0;
   for (int i = 0; i < snapshots_.size(); ++i) {
-    for (const Spot& spot : snapshots_[i].own) {
-      if (seen++ % stride == 0) probes[count++] = place(spot);
+    for (const Keypoint& point : snapshots_[i].own) {
+      if (seen++ % stride == 0) probes[count++] = place(point);
     }
   }
 
   own_extent_ = {128, 128, -128, -128};
   for (int i = 0; i < snapshots_.size(); ++i) {
-    for (const Spot& spot : snapshots_[i].own) {
-      const Point p = place(spot);
+    for (const Keypoint& point : snapshots_[i].own) {
+      const Point p = place(point);
       own_extent_ = {
           std::min(own_extent_.x1, p.x - kRadius), std::min(own_extent_.y1, p.y - kRadius),
           std::max(own_extent_.x2, p.x + kRadius), std::max(own_extent_.y2, p.y + kRadius)};
@@ -65,7 +65,7 @@ void Search::weigh_own_spots() {
       for (int k = 0; k < count; ++k)
         near += dot(probes[k] - p, probes[k] - p) < 2 * square(kRadius);
       const float chance = static_cast<float>(near * snapshots_[i].own.size()) / (2.0F * count);
-      gains_[index(spot)] = quantise(32 * logarithm(1 + 2.0F / chance), 0, 255);
+      gains_[index(point)] = quantise(32 * fast_logarithm(1 + 2.0F / chance), 0, 255);
     }
   }
 }
@@ -81,8 +81,8 @@ float Search::walk(const Homography& map, float radius, float floor, const Visit
     const Place* const own_places = places_ + index(own[0]);
     uint32_t taken = 0;
     size_t inside = 0;
-    for (const Spot& spot : peer) {
-      const Point from = place(spot);
+    for (const Keypoint& point : peer) {
+      const Point from = place(point);
       if (!(map.depth(from) > 0)) continue;
       const Point to = map(from);
       const bool is_inside = to.x > own_extent_.x1 && to.x < own_extent_.x2 &&
@@ -94,7 +94,7 @@ float Search::walk(const Homography& map, float radius, float floor, const Visit
       int found = -1;
       for (size_t k = 0; k < own.size(); ++k) {
         const float d = square(own_places[k].x - target.x) + square(own_places[k].y - target.y);
-        if (d < nearest && own[k].kind() == spot.kind() && (taken >> k & 1) == 0) {
+        if (d < nearest && own[k].kind() == point.kind() && (taken >> k & 1) == 0) {
           nearest = d;
           found = static_cast<int>(k);
         }
@@ -106,26 +106,26 @@ float Search::walk(const Homography& map, float radius, float floor, const Visit
       visit(from, own_places[found].point(), gain);
     }
     total -= kMissCost * static_cast<float>(std::min(inside, own.size()));
-    spent_ +=
-        static_cast<int32_t>(kSpotCycles * (peer.size() + 1) + kPairCycles * inside * own.size());
+    spent_ += static_cast<int32_t>(kKeypointCycles * (peer.size() + 1) +
+                                   kPairCycles * inside * own.size());
   }
   return total;
 }
 
 bool Search::draw(Homography& map) {
   spent_ += kDrawCycles;
-  const auto any = [&](Span<const Spot> spots) {
-    return &spots[random_.below(static_cast<int>(spots.size()))];
+  const auto any = [&](Span<const Keypoint> points) {
+    return &points[random_.below(static_cast<int>(points.size()))];
   };
   const int first = random_.below(snapshots_.size());
-  const Spot *own_a = any(snapshots_[first].own), *peer_a = any(snapshots_[first].peer);
+  const Keypoint *own_a = any(snapshots_[first].own), *peer_a = any(snapshots_[first].peer);
   // A peer that knows the geometry already, or shares a partner, calls objects by my names.
-  const Spot* const namesake = find_tag(snapshots_[first].own, peer_a->tag());
+  const Keypoint* const namesake = find_tag(snapshots_[first].own, peer_a->tag());
   if (namesake && random_.below(4) != 0) own_a = namesake;
   if (own_a->kind() != peer_a->kind()) return false;
 
   // Follow both tracks as far as they go together, or else take a second pair at random.
-  const Spot *own_b = nullptr, *peer_b = nullptr;
+  const Keypoint *own_b = nullptr, *peer_b = nullptr;
   const int direction = random_.below(2) * 2 - 1;
   for (int step = 2 + random_.below(5); step > 0 && !peer_b; --step) {
     const int i = first + direction * step;
@@ -144,8 +144,8 @@ bool Search::draw(Homography& map) {
   }
 
   // Each plan's depth axis is stretched by a guess at its lens. Some cameras mirror their picture.
-  const float own_lens = exponential(random_.between(-kLensRange, kLensRange));
-  const float peer_lens = exponential(random_.between(-kLensRange, kLensRange));
+  const float own_lens = fast_exponential(random_.between(-kLensRange, kLensRange));
+  const float peer_lens = fast_exponential(random_.between(-kLensRange, kLensRange));
   const Matrix2 own_stretch = Matrix2::diagonal(1, own_lens);
   const Matrix2 peer_stretch = Matrix2::diagonal(random_.below(8) == 0 ? -1 : 1, peer_lens);
   const Point u = peer_stretch * (place(*peer_b) - place(*peer_a));

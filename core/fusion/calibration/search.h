@@ -21,7 +21,7 @@ class Search {
   Homography run(const Homography& start, int32_t cycles);
 
  private:
-  // A spot on its camera's plan, in 256ths of an object's height.
+  // A keypoint on its camera's plan, in 256ths of an object's height.
   struct Place {
     int16_t x, y;
     Point point() const { return {x * (1.0F / 256), y * (1.0F / 256)}; }
@@ -31,10 +31,12 @@ class Search {
     float score = -1e9F;
   };
 
-  int index(const Spot& spot) const { return static_cast<int>(&spot - snapshots_.spots().data()); }
-  Point place(const Spot& spot) const { return places_[index(spot)].point(); }
+  int index(const Keypoint& point) const {
+    return static_cast<int>(&point - snapshots_.points().data());
+  }
+  Point place(const Keypoint& point) const { return places_[index(point)].point(); }
 
-  void weigh_own_spots();
+  void weigh_own_keypoints();
   bool draw(Homography& map);
   // Calls `visit(peer place, own place, weight)` for each match, and stops below `floor`.
   template <typename Visit>
@@ -45,8 +47,9 @@ class Search {
   Random& random_;
   Homography own_plan_, peer_plan_;
   Box own_extent_;
-  Place places_[Snapshots::kMaxSpots];
-  uint8_t gains_[Snapshots::kMaxSpots];  // what matching an own spot is worth, in 32nds of a nat
+  Place places_[Snapshots::kMaxKeypoints];
+  uint8_t gains_[Snapshots::kMaxKeypoints];  // what matching an own point is worth, in 32nds of
+                                             // a nat
   int32_t spent_ = 0, budget_ = 0;
 };
 

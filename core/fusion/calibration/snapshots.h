@@ -2,21 +2,21 @@
 // for their geometry runs on it, and it tells how likely a match is to be a coincidence.
 #pragma once
 
-#include "core/fusion/view.h"
+#include "core/fusion/image_plane.h"
 
 namespace ocelli::fusion {
 
-// A mark in six bytes.
-class Spot {
+// A normalised detection in six bytes, as calibration matches it.
+class Keypoint {
  public:
   static constexpr int kKinds = 16;
 
-  Spot() = default;
-  explicit Spot(const Mark& mark);
+  Keypoint() = default;
+  explicit Keypoint(const NormalisedDetection& detection);
 
   Point foot() const { return {kStep * (x_ >> 4), kStep * (y_ >> 4)}; }
   float height() const { return square(static_cast<float>(height_) * (1.0F / 255)); }
-  Figure figure() const;
+  FootBox foot_box() const;
   // Equal for equal labels, and seldom for others.
   int kind() const { return x_ & 15; }
   // Likewise for identities. 0 is none.
@@ -30,51 +30,51 @@ class Spot {
 };
 
 // Null if none has it.
-const Spot* find_tag(Span<const Spot> spots, int tag);
+const Keypoint* find_tag(Span<const Keypoint> points, int tag);
 
 // One camera's recent best score for each kind of object. Detectors' scales differ, so a score is
 // weak only beside these.
 class ScoreScale {
  public:
   // Notes the score, and returns it as a share of the best.
-  float rate(const Spot& spot, float score);
+  float rate(const Keypoint& point, float score);
 
  private:
-  uint16_t best_[Spot::kKinds] = {};
+  uint16_t best_[Keypoint::kKinds] = {};
 };
 
-// The marks of one frame that can teach geometry. Parked objects and fixed false boxes cannot: they
-// fit any mapping that pairs them up.
-class MovingSpots {
+// The detections of one frame that can teach geometry. Parked objects and fixed false boxes cannot:
+// they fit any mapping that pairs them up.
+class MovingKeypoints {
  public:
   static constexpr size_t kCapacity = 30;
 
-  explicit MovingSpots(ScoreScale& scale) : scale_(scale) {}
+  explicit MovingKeypoints(ScoreScale& scale) : scale_(scale) {}
 
-  void add(const Mark& mark);
+  void add(const NormalisedDetection& detection);
   // Slim objects, such as people, have the same foot from every side.
   size_t count_slim() const;
   void keep_slim();
   // Keeps a sample, in an order that depends on `salt`.
   void keep_some(size_t count, uint8_t salt);
 
-  const Spot* data() const { return spots_; }
+  const Keypoint* data() const { return points_; }
   size_t size() const { return size_; }
 
  private:
   ScoreScale& scale_;
-  Spot spots_[kCapacity];
+  Keypoint points_[kCapacity];
   size_t size_ = 0;
 };
 
 // What two cameras saw at one moment.
 struct Snapshot {
-  Span<const Spot> own, peer;
+  Span<const Keypoint> own, peer;
 };
 
 class Snapshots {
  public:
-  static constexpr int kMaxSpots = 240, kMaxSnapshots = 44;
+  static constexpr int kMaxKeypoints = 240, kMaxSnapshots = 44;
 
   // Neither side may be empty. Drops the oldest to make room.
   void add(const Snapshot& snapshot);
@@ -83,13 +83,13 @@ class Snapshots {
   int size() const { return size_; }
   Snapshot operator[](int i) const {
     const int middle = starts_[i] + own_counts_[i];
-    return {{spots_ + starts_[i], own_counts_[i]},
-            {spots_ + middle, static_cast<size_t>(starts_[i + 1] - middle)}};
+    return {{points_ + starts_[i], own_counts_[i]},
+            {points_ + middle, static_cast<size_t>(starts_[i + 1] - middle)}};
   }
-  Span<const Spot> spots() const { return {spots_, starts_[size_]}; }
+  Span<const Keypoint> points() const { return {points_, starts_[size_]}; }
 
  private:
-  Spot spots_[kMaxSpots] = {};
+  Keypoint points_[kMaxKeypoints] = {};
   uint16_t starts_[kMaxSnapshots + 1] = {};
   uint8_t own_counts_[kMaxSnapshots] = {};
   int size_ = 0;

@@ -8,12 +8,14 @@ constexpr float kHeightNoise = square(0.12F), kShapeNoise = square(0.25F);
 constexpr float kMemory = 500;    // samples
 constexpr float kLagSeconds = 7;  // the memory for the lag
 
-float log_shape(const Figure& figure) { return logarithm(figure.width / figure.height); }
+float log_shape(const FootBox& foot_box) {
+  return fast_logarithm(foot_box.width / foot_box.height);
+}
 
 struct Features {
   float values[4];
   explicit Features(const Projection& projection)
-      : values{1, projection.source.x, projection.source.y, log_shape(projection.figure)} {}
+      : values{1, projection.source.x, projection.source.y, log_shape(projection.foot_box)} {}
 };
 
 }  // namespace
@@ -27,8 +29,8 @@ const Transfer::ClassModel& Transfer::model_of(int label) const {
 }
 
 template <typename Visit>
-void Transfer::around(const View& view, Point foot, const Visit& visit) {
-  const Point p = Grid::position(view, foot) - Point{0.5F, 0.5F};
+void Transfer::around(const ImagePlane& plane, Point foot, const Visit& visit) {
+  const Point p = Grid::position(plane, foot) - Point{0.5F, 0.5F};
   const int column = quantise(p.x - 0.5F, 0, Grid::kColumns - 2);
   const int row = quantise(p.y - 0.5F, 0, Grid::kRows - 2);
   const float u = std::clamp(p.x - column, 0.0F, 1.0F), v = std::clamp(p.y - row, 0.0F, 1.0F);
@@ -38,8 +40,8 @@ void Transfer::around(const View& view, Point foot, const Visit& visit) {
   }
 }
 
-Measurement Transfer::apply(const Mark& peer, const Projection& projection,
-                            const View& peer_view) const {
+Measurement Transfer::apply(const NormalisedDetection& peer, const Projection& projection,
+                            const ImagePlane& theirs) const {
   const ClassModel& model = model_of(peer.label);
   const Features features(projection);
   float change[4] = {};
@@ -48,26 +50,26 @@ Measurement Transfer::apply(const Mark& peer, const Projection& projection,
     change[k] = std::clamp(change[k], -1.5F, 1.5F);
   }
   Point offset = {change[0], change[1]};
-  around(peer_view, projection.source, [&](int cell, float share) {
+  around(theirs, projection.source, [&](int cell, float share) {
     offset = offset + share * kOffsetUnit * Point{1.0F * offsets_[cell].x, 1.0F * offsets_[cell].y};
   });
 
-  const Figure& figure = projection.figure;
+  const FootBox& foot_box = projection.foot_box;
   Measurement result = {peer, {}};
-  result.mark.figure = {figure.foot + figure.height * offset,
-                        figure.width * exponential(change[2] + change[3]),
-                        figure.height * exponential(change[2])};
+  result.seen.foot_box = {foot_box.foot + foot_box.height * offset,
+                          foot_box.width * fast_exponential(change[2] + change[3]),
+                          foot_box.height * fast_exponential(change[2])};
   const Matrix2 scale = Matrix2::diagonal(root(model.variances[0]), root(model.variances[1]));
   const float cut = peer.cut ? 6.0F : 1;
   result.noise =
-      cut * scale * (projection.jitter + 0.7F * figure.misfit()) * scale + projection.doubt;
+      cut * scale * (projection.jitter + 0.7F * foot_box.misfit()) * scale + projection.doubt;
   result.height_noise = cut * model.variances[2] * kHeightNoise;
   result.shape_noise = cut * model.variances[3] * kShapeNoise;
   return result;
 }
 
-void Transfer::learn(const Mark& peer, const Projection& projection, const View& peer_view,
-                     const Figure& own, Point velocity, float weight) {
+void Transfer::learn(const NormalisedDetection& peer, const Projection& projection,
+                     const ImagePlane& theirs, const FootBox& own, Point velocity, float weight) {
   ClassModel* model = classes_;
   for (ClassModel& other : classes_) {
     if (model->label != peer.label &&
@@ -84,12 +86,12 @@ void Transfer::learn(const Mark& peer, const Projection& projection, const View&
     model->label = peer.label;
   }
 
-  const Figure& figure = projection.figure;
-  const Figure expected = apply(peer, projection, peer_view).mark.figure;
+  const FootBox& foot_box = projection.foot_box;
+  const FootBox expected = apply(peer, projection, theirs).seen.foot_box;
   const Matrix2 noise = projection.noise();
   const Point error = own.foot - lag() * velocity - expected.foot;
-  const float errors[4] = {error.x / figure.height, error.y / figure.height,
-                           logarithm(own.height / expected.height),
+  const float errors[4] = {error.x / foot_box.height, error.y / foot_box.height,
+                           fast_logarithm(own.height / expected.height),
                            log_shape(own) - log_shape(expected)};
   const float surprises[4] = {square(error.x) / noise.xx, square(error.y) / noise.yy,
                               square(errors[2]) / kHeightNoise, square(errors[3]) / kShapeNoise};
@@ -115,8 +117,8 @@ void Transfer::learn(const Mark& peer, const Projection& projection, const View&
   }
 
   // A bulky object's offset is its own, not the ground's.
-  const Point step = weight * (1 - figure.bulk()) / (figure.height * kOffsetUnit) * error;
-  around(peer_view, projection.source, [&](int cell, float share) {
+  const Point step = weight * (1 - foot_box.bulk()) / (foot_box.height * kOffsetUnit) * error;
+  around(theirs, projection.source, [&](int cell, float share) {
     const float part = share / (visits_[cell] + 8.0F);
     offsets_[cell].x = quantise(offsets_[cell].x + part * step.x, -4096, 4096);
     offsets_[cell].y = quantise(offsets_[cell].y + part * step.y, -4096, 4096);
@@ -124,7 +126,7 @@ void Transfer::learn(const Mark& peer, const Projection& projection, const View&
   });
 }
 
-void Transfer::note(const Mark& peer, bool confirmed) {
+void Transfer::note(const NormalisedDetection& peer, bool confirmed) {
   for (ClassModel& model : classes_) {
     if (model.label != peer.label) continue;
     model.confirmed += 0.02F * square(peer.score) * ((confirmed ? 1 : 0) - model.confirmed);
@@ -139,7 +141,7 @@ float Transfer::record(int label) const {
 void Transfer::age(float seconds) {
   // Cameras drop frames and streams buffer, so the lag drifts. It is kept, but trusted less.
   const float value = lag();
-  lag_weight_ *= exponential(-seconds / kLagSeconds);
+  lag_weight_ *= fast_exponential(-seconds / kLagSeconds);
   lag_moment_ = value * (lag_weight_ + kLagPrior);
 }
 

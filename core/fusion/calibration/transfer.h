@@ -7,22 +7,23 @@
 
 namespace ocelli::fusion {
 
-// A mark in my view, with the covariance of its foot and the variances of its log size.
+// A detection in my view, with the covariance of its foot and the variances of its log size.
 struct Measurement {
-  Mark mark;
+  NormalisedDetection seen;
   Matrix2 noise;
   float height_noise = 0, shape_noise = 0;
 };
 
 class Transfer {
  public:
-  Measurement apply(const Mark& peer, const Projection& projection, const View& peer_view) const;
+  Measurement apply(const NormalisedDetection& peer, const Projection& projection,
+                    const ImagePlane& theirs) const;
 
   // `own` is my box of the same object, which moves at `velocity` in my view.
-  void learn(const Mark& peer, const Projection& projection, const View& peer_view,
-             const Figure& own, Point velocity, float weight);
+  void learn(const NormalisedDetection& peer, const Projection& projection,
+             const ImagePlane& theirs, const FootBox& own, Point velocity, float weight);
   // Notes whether a peer's box, carried over, fell on one of mine.
-  void note(const Mark& peer, bool confirmed);
+  void note(const NormalisedDetection& peer, bool confirmed);
   // How far the peer's boxes of a class can be believed without mine, in (0, 1].
   float record(int label) const;
 
@@ -64,7 +65,7 @@ class Transfer {
   const ClassModel& model_of(int label) const;
   // Calls `visit(cell, share)` for the four cells around a foot.
   template <typename Visit>
-  static void around(const View& view, Point foot, const Visit& visit);
+  static void around(const ImagePlane& plane, Point foot, const Visit& visit);
 
   ClassModel classes_[kClasses];
   Offset offsets_[Grid::kCells];

@@ -8,9 +8,9 @@
 namespace ocelli::fusion {
 
 // How objects of one class behave in this view, learned from the confirmed ones that move.
-class Habits {
+class MotionPrior {
  public:
-  void learn(const Figure& figure, Point velocity, float seconds);
+  void learn(const FootBox& foot_box, Point velocity, float seconds);
   // Notes whether one of my detections carried on a track.
   void note(float score, bool continues);
 
@@ -32,26 +32,26 @@ class Habits {
 class Motion {
  public:
   Motion() = default;
-  Motion(const Measurement& first, const Habits& habits);
+  Motion(const Measurement& first, const MotionPrior& prior);
 
-  void advance(float seconds, const Habits& habits);
+  void advance(float seconds, const MotionPrior& prior);
   // Forgets the velocity, and leaves the object at `foot`.
-  void rest(const Figure& figure);
-  // Moves the box that share of the way to `figure`.
-  void pull(const Figure& figure, float share);
+  void rest(const FootBox& foot_box);
+  // Moves the box that share of the way to `foot_box`.
+  void pull(const FootBox& foot_box, float share);
 
   // `offset` is the measurement's time less the filter's, in seconds. It may be of either sign.
-  void correct(const Measurement& measurement, float offset, const Habits& habits);
+  void correct(const Measurement& measurement, float offset, const MotionPrior& prior);
 
-  Figure figure(float offset = 0) const { return {foot_ + offset * velocity_, width_, height_}; }
+  FootBox foot_box(float offset = 0) const { return {foot_ + offset * velocity_, width_, height_}; }
   Point velocity() const { return velocity_; }
-  Matrix2 covariance(float offset, const Habits& habits) const;
+  Matrix2 covariance(float offset, const MotionPrior& prior) const;
   // The squared distance of the measurement's height and shape, in standard deviations.
   float size_distance(const Measurement& measurement) const;
 
  private:
-  Matrix2 acceleration(const Habits& habits) const;
-  void move(Point step, const Habits& habits);
+  Matrix2 acceleration(const MotionPrior& prior) const;
+  void move(Point step, const MotionPrior& prior);
 
   Point foot_, velocity_;
   Matrix2 foot_foot_, foot_velocity_, velocity_velocity_;  // the blocks of the covariance

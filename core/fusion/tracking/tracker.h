@@ -18,10 +18,10 @@ class Tracker {
   // Takes all of one frame of `source`, captured `offset` seconds after mine. Sets `assigned[i]` to
   // the track that measurement i went to or started, or to kUntracked if all are likelier than it.
   // Indices hold until `settle`.
-  void observe(int source, Span<const Measurement> measurements, float offset, const View& view,
+  void observe(int source, Span<const Measurement> measured, float offset, const ImagePlane& plane,
                int8_t* assigned);
   // Ends a frame: joins tracks of one object, and drops those that are lost.
-  void settle(float seconds, const View& view);
+  void settle(float seconds, const ImagePlane& plane);
 
   // The source's last frame is too old to vote.
   void expire(int source);
@@ -29,17 +29,17 @@ class Tracker {
   void forget(int source);
 
   Span<const Track> tracks() const { return {tracks_, size_}; }
-  const Habits& habits(int label) const { return habits_[label % kHabits]; }
+  const MotionPrior& prior(int label) const { return priors_[label % kPriors]; }
   ObjectId next_id() const { return next_id_; }
   void skip_ids(ObjectId next) { next_id_ = next; }
 
  private:
-  static constexpr int kHabits = 8;
+  static constexpr int kPriors = 8;
 
   Span<Track> live() { return {tracks_, size_}; }
-  // Also notes each pinned track's best `backing`, in 255ths.
-  void match(int source, Span<const Measurement> measurements, float offset, int8_t* assigned,
-             uint8_t* backing) const;
+  // Also notes each pinned track's best `peer_support`, in 255ths.
+  void match(int source, Span<const Measurement> measured, float offset, int8_t* assigned,
+             uint8_t* peer_support) const;
   int8_t start(const Measurement& measurement, int source);
   ObjectId fresh_id();
   Track* find(ObjectId id);
@@ -48,7 +48,7 @@ class Tracker {
 
   Track tracks_[kMaxTracks];
   size_t size_ = 0;
-  Habits habits_[kHabits];  // by label; rare classes share
+  MotionPrior priors_[kPriors];  // by label; rare classes share
   ObjectId next_id_;
 };
 

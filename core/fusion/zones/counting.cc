@@ -145,49 +145,49 @@ size_t Counter::update(Millis time, Span<const FusedObject> objects, Span<Passag
 
 // Another camera's report is of the same passage if it names the same object. Cameras do not always
 // agree on a name, so one at nearly the same moment is too.
-FleetCount::Report* FleetCount::find(uint32_t camera_bit, const Passage& passage) {
+FleetCount::Crossing* FleetCount::find(uint32_t camera_bit, const Passage& passage) {
   constexpr float kSameName = 8, kSameMoment = 3;  // seconds
-  Report* same = nullptr;
+  Crossing* same = nullptr;
   float best = kSameMoment;
-  for (Report& report : recent_) {
-    if (report.cameras == 0 || (report.cameras & camera_bit) != 0 ||
-        report.passage.in != passage.in)
+  for (Crossing& crossing : recent_) {
+    if (crossing.cameras == 0 || (crossing.cameras & camera_bit) != 0 ||
+        crossing.passage.in != passage.in)
       continue;
-    float apart = magnitude(seconds_between(report.passage.time, passage.time));
-    if (report.passage.id == passage.id && apart < kSameName) apart -= kSameName;
+    float apart = magnitude(seconds_between(crossing.passage.time, passage.time));
+    if (crossing.passage.id == passage.id && apart < kSameName) apart -= kSameName;
     if (apart < best) {
       best = apart;
-      same = &report;
+      same = &crossing;
     }
   }
   return same;
 }
 
-bool FleetCount::count(Report& report) {
-  if (report.counted) return false;
-  report.counted = true;
-  ++totals_[report.passage.in];
+bool FleetCount::count(Crossing& crossing) {
+  if (crossing.counted) return false;
+  crossing.counted = true;
+  ++totals_[crossing.passage.in];
   return true;
 }
 
 bool FleetCount::add(CameraId camera, const Passage& passage) {
   const uint32_t bit = 1U << camera % 32;
-  if (Report* const same = find(bit, passage)) {
+  if (Crossing* const same = find(bit, passage)) {
     same->cameras |= bit;
     return count(*same);
   }
   std::copy_backward(recent_, std::end(recent_) - 1, std::end(recent_));
   recent_[0] = {passage, bit};
 
-  Report* latest[12];  // of this camera
+  Crossing* latest[12];  // of this camera
   size_t size = 0, in_company = 0;
-  for (Report& report : recent_) {
-    if ((report.cameras & bit) == 0 || size == std::size(latest)) continue;
-    latest[size++] = &report;
-    in_company += __builtin_popcount(report.cameras) >= 3;
+  for (Crossing& crossing : recent_) {
+    if ((crossing.cameras & bit) == 0 || size == std::size(latest)) continue;
+    latest[size++] = &crossing;
+    in_company += __builtin_popcount(crossing.cameras) >= 3;
   }
   if (3 * in_company > size) return false;
-  for (Report* const report : Span<Report*>(latest, size)) count(*report);
+  for (Crossing* const crossing : Span<Crossing*>(latest, size)) count(*crossing);
   return true;
 }
 

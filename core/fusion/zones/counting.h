@@ -87,16 +87,16 @@ class FleetCount {
   uint32_t out() const { return totals_[0]; }
 
  private:
-  struct Report {
+  struct Crossing {
     Passage passage;
     uint32_t cameras = 0;  // a bit for each that has reported it, by id modulo 32
     bool counted = false;
   };
 
-  Report* find(uint32_t camera_bit, const Passage& passage);
-  bool count(Report& report);
+  Crossing* find(uint32_t camera_bit, const Passage& passage);
+  bool count(Crossing& crossing);
 
-  Report recent_[32];  // newest first
+  Crossing recent_[32];  // newest first
   uint32_t totals_[2] = {};
 };
 

@@ -61,10 +61,10 @@ std::string place_fields(const std::string& name, bool is_line, fusion::Counts c
 }
 
 std::string zone_json(const CameraZone& zone, bool seen) {
-  const Span<const fusion::Point> points(zone.shape.points, zone.shape.count);
+  const Span<const Point> points(zone.shape.points, zone.shape.count);
   return fmt::format(R"({{{}, "points": {}}})",
                      place_fields(zone.name, zone.shape.is_line(), zone.counts, seen),
-                     joined("[]", points, [](fusion::Point point) {
+                     joined("[]", points, [](Point point) {
                        return fmt::format("[{:.1f}, {:.1f}]", finite(point.x), finite(point.y));
                      }));
 }

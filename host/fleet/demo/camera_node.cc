@@ -15,7 +15,7 @@ constexpr float kWallOpacity = 0.7F;
 
 // One line across the road, which both cameras draw. These are the first camera's pixels.
 fusion::Shape crossing(const Cameras& cameras, int index) {
-  const fusion::Homography to_own = cameras[index].to_footage.inverse() * cameras[0].to_footage;
+  const Homography to_own = cameras[index].to_footage.inverse() * cameras[0].to_footage;
   return {{to_own({238, 268}), to_own({238, 40})}, 2};
 }
 
@@ -62,9 +62,9 @@ void CameraNode::see(Moment& moment, uint32_t infer_us, double seconds) {
 void CameraNode::check_mapping(const Moment& moment, const Moment& peers) {
   if (moment.peer.state != fusion::PeerState::kCalibrated) return;
   for (const Detection& theirs : peers.alone) {
-    const fusion::Point feet = {theirs.box.centre_x(), theirs.box.y2}, truth = true_mapping_(feet);
+    const Point feet = {theirs.box.centre_x(), theirs.box.y2}, truth = true_mapping_(feet);
     if (truth.x < 0 || truth.x > kViewWidth || truth.y < 0 || truth.y > kViewHeight) continue;
-    const fusion::Point miss = moment.peer.to_my_pixels(feet) - truth;
+    const Point miss = moment.peer.to_my_pixels(feet) - truth;
     error_sum_ += std::hypot(miss.x, miss.y);
     tallies_.mapping_error = error_sum_ / ++error_count_;
   }

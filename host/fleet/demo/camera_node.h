@@ -40,7 +40,7 @@ class CameraNode final : private node::Board {
 
   const VirtualCamera& camera_;
   fleet::Overview& overview_;
-  fusion::Homography true_mapping_;  // from the peer's pixels
+  Homography true_mapping_;  // from the peer's pixels
   std::string blind_spot_;
   node::Zone zones_[2];
   std::unique_ptr<node::Node> node_;

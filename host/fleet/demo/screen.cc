@@ -23,14 +23,14 @@ void draw_peers_view(Image& view, const fusion::Peer& peer, Colour colour) {
   };
   for (int row = 0; row <= kRows; ++row) {
     for (int column = 0; column <= kColumns; ++column) {
-      const fusion::Point p = corner(column, row);
+      const Point p = corner(column, row);
       draw_dot(view, p.x, p.y, 1, colour);
     }
   }
-  const fusion::Point outline[] = {corner(0, 0), corner(kColumns, 0), corner(kColumns, kRows),
-                                   corner(0, kRows)};
+  const Point outline[] = {corner(0, 0), corner(kColumns, 0), corner(kColumns, kRows),
+                           corner(0, kRows)};
   for (int i = 0; i < 4; ++i) {
-    const fusion::Point from = outline[i], to = outline[(i + 1) % 4];
+    const Point from = outline[i], to = outline[(i + 1) % 4];
     draw_line(view, from.x, from.y, to.x, to.y, {colour, 1, true});
   }
 }

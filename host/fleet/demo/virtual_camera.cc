@@ -8,13 +8,13 @@ namespace {
 using Corners = std::array<cv::Point2f, 4>;  // clockwise from the top left
 
 // `corners` are in vtest.avi's 768x576 pixels.
-fusion::Homography looking_at(Corners corners, int footage_width, int footage_height) {
+Homography looking_at(Corners corners, int footage_width, int footage_height) {
   for (cv::Point2f& corner : corners) {
     corner = {corner.x * footage_width / 768, corner.y * footage_height / 576};
   }
   const Corners view = {{{0, 0}, {kViewWidth, 0}, {kViewWidth, kViewHeight}, {0, kViewHeight}}};
   const cv::Mat matrix = cv::getPerspectiveTransform(view.data(), corners.data());
-  fusion::Homography homography;
+  Homography homography;
   std::copy_n(matrix.ptr<double>(), 9, homography.m);
   return homography;
 }

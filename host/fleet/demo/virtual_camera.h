@@ -15,8 +15,8 @@ constexpr int kViewWidth = 480, kViewHeight = 288;
 struct VirtualCamera {
   std::string name;
   Colour colour;
-  fusion::Homography to_footage;  // from its own pixels. Fusion is never told
-  Box hidden;                     // in its own pixels
+  Homography to_footage;  // from its own pixels. Fusion is never told
+  Box hidden;             // in its own pixels
 
   // What it would see if nothing were in the way.
   Image clear_view(const Image& footage) const;

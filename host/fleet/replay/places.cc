@@ -52,15 +52,15 @@ void check_in_frame(std::span<const Point> points, const Recording& recording,
   }
 }
 
-struct Report {
+struct CameraPassage {
   double seconds;
   size_t camera;
   Passage passage;
 };
 
-// Adds the passages of one drawing to `reports`, and returns how many objects end up inside.
+// Adds the passages of one drawing to `crossings`, and returns how many objects end up inside.
 uint32_t count_place(const Place& place, const Recording& recording, const FusedView& view,
-                     std::vector<Report>& reports) {
+                     std::vector<CameraPassage>& crossings) {
   Counter counter;
   throw_if_failed(counter.add(place.shape));
   Passage passages[2 * kMaxTracks];
@@ -69,7 +69,7 @@ uint32_t count_place(const Place& place, const Recording& recording, const Fused
     const double seconds = recording.seconds(frame);
     const size_t count =
         counter.update(static_cast<Millis>(std::llround(1000 * seconds)), objects, passages);
-    for (size_t i = 0; i < count; ++i) reports.push_back({seconds, place.camera, passages[i]});
+    for (size_t i = 0; i < count; ++i) crossings.push_back({seconds, place.camera, passages[i]});
   }
   return counter.counts(0).inside;
 }
@@ -113,19 +113,19 @@ std::vector<PlaceCount> count_places(std::span<const Place> places,
   std::vector<PlaceCount> totals;
   for (const Place& first : places) {
     if (std::ranges::count(totals, first.name, &PlaceCount::name) > 0) continue;
-    std::vector<Report> reports;
+    std::vector<CameraPassage> crossings;
     uint32_t inside = 0;
     for (const Place& place : places) {
       if (place.name != first.name) continue;
       if (place.shape.is_line() != first.shape.is_line()) {
         throw Error("'{}' names both a line and a zone", excerpt(first.name));
       }
-      inside = std::max(inside,
-                        count_place(place, recordings[place.camera], views[place.camera], reports));
+      inside = std::max(
+          inside, count_place(place, recordings[place.camera], views[place.camera], crossings));
     }
-    std::ranges::stable_sort(reports, {}, &Report::seconds);
+    std::ranges::stable_sort(crossings, {}, &CameraPassage::seconds);
     FleetCount fleet;
-    for (const Report& report : reports) fleet.add(report.camera, report.passage);
+    for (const CameraPassage& crossing : crossings) fleet.add(crossing.camera, crossing.passage);
     totals.push_back({first.name, first.shape.is_line(), {fleet.in(), fleet.out(), inside}});
   }
   return totals;

@@ -27,7 +27,7 @@ struct Recording {
 enum class Method : uint8_t {
   kAuto,   // learn the geometry, fuse and track
   kTrack,  // track each camera by itself, as a control
-  kWbf     // the paper's, in raw pixels
+  kWbf     // weighted boxes fusion, in raw pixels
 };
 
 struct GroundPoints {

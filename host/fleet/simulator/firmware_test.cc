@@ -48,9 +48,9 @@ qemu::NodeJob job_of(uint32_t id) {
 qemu::NodeJob surveyed(uint32_t id) {
   qemu::NodeJob job = job_of(id);
   job.surveyed_peer = 3 - id;
-  const fusion::Point corners[] = {{2, 2}, {46, 2}, {46, 62}, {2, 62}};
+  const Point corners[] = {{2, 2}, {46, 2}, {46, 62}, {2, 62}};
   for (int i = 0; i < 4; ++i) {
-    const fusion::Point shifted = corners[i] + fusion::Point{16, 0};
+    const Point shifted = corners[i] + Point{16, 0};
     job.ground_points[i] =
         id == 1 ? fusion::PointPair{corners[i], shifted} : fusion::PointPair{shifted, corners[i]};
   }

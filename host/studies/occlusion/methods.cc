@@ -20,7 +20,7 @@ fusion::GroundPoints points_between(const Rig& rig, std::span<const View> views,
   for (size_t i = 0; i < std::size(points.pairs); ++i) {
     const auto corner = [&](size_t view) {
       const auto [x, y] = rig.cameras[views[view].camera].corners[i];
-      return fusion::Point{x * rig.width, y * rig.height};
+      return Point{x * rig.width, y * rig.height};
     };
     points.pairs[i] = {corner(a), corner(b)};
   }

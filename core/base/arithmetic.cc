@@ -1,18 +1,6 @@
-#include "core/vision/activation.h"
-
-#include <cstdint>
+#include "core/base/arithmetic.h"
 
 namespace ocelli {
-namespace {
-
-template <typename To, typename From>
-To bit_cast(From from) {
-  To to;
-  __builtin_memcpy(&to, &from, sizeof to);
-  return to;
-}
-
-}  // namespace
 
 float exponential(float x) {
   x = x > -80 ? (x < 80 ? x : 80) : -80;  // in this order, NaN becomes -80

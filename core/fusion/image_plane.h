@@ -8,7 +8,7 @@
 namespace ocelli::fusion {
 
 // A box, placed by the middle of its lower edge, where the object meets the ground.
-struct Figure {
+struct FootBox {
   Point foot;
   float width = 0, height = 0;
 
@@ -19,7 +19,7 @@ struct Figure {
   // 0 for a person, 1 for a car, whose foot is a different point from every side.
   constexpr float bulk() const { return std::clamp(width / height - 0.6F, 0.0F, 1.0F); }
 
-  constexpr Figure towards(const Figure& other, float share) const {
+  constexpr FootBox towards(const FootBox& other, float share) const {
     return {foot + share * (other.foot - foot), width + share * (other.width - width),
             height + share * (other.height - height)};
   }
@@ -36,9 +36,9 @@ struct Figure {
   }
 };
 
-// A shared detection in view coordinates.
-struct Mark {
-  Figure figure;
+// A shared detection on the image plane.
+struct NormalisedDetection {
+  FootBox foot_box;
   float score = 0;
   ObjectId id = 0;
   int16_t label = 0;
@@ -46,10 +46,10 @@ struct Mark {
   bool cut : 1;  // by the frame's edge, so its foot and size are not the object's
 };
 
-class View {
+class ImagePlane {
  public:
-  constexpr View() = default;
-  constexpr explicit View(FrameSize frame)
+  constexpr ImagePlane() = default;
+  constexpr explicit ImagePlane(FrameSize frame)
       : frame_(frame),
         side_(static_cast<float>(std::max(frame.width, frame.height))),
         half_{static_cast<float>(frame.width) / (2 * side_),
@@ -58,7 +58,7 @@ class View {
   constexpr FrameSize frame() const { return frame_; }
   constexpr Box bounds() const { return {-half_.x, -half_.y, half_.x, half_.y}; }
   bool contains(Point p) const { return magnitude(p.x) < half_.x && magnitude(p.y) < half_.y; }
-  bool same_shape(const View& other) const {
+  bool same_shape(const ImagePlane& other) const {
     return magnitude(half_.x - other.half_.x) + magnitude(half_.y - other.half_.y) < 0.004F;
   }
 
@@ -83,14 +83,14 @@ class View {
     return {a.x, a.y, b.x, b.y};
   }
 
-  constexpr Mark mark(const SharedDetection& shared) const {
+  constexpr NormalisedDetection detection(const SharedDetection& shared) const {
     constexpr float kSmallest = 1.0F / 2048;
     const auto& [pixels, score, label] = shared.detection;
-    const Figure figure = {from_pixels({pixels.centre_x(), pixels.y2}),
-                           std::max(pixels.width() / side_, kSmallest),
-                           std::max(pixels.height() / side_, kSmallest)};
-    const Box box = figure.box(), inner = interior();
-    return {figure,
+    const FootBox foot_box = {from_pixels({pixels.centre_x(), pixels.y2}),
+                              std::max(pixels.width() / side_, kSmallest),
+                              std::max(pixels.height() / side_, kSmallest)};
+    const Box box = foot_box.box(), inner = interior();
+    return {foot_box,
             std::min(score, 1.0F),
             shared.id,
             static_cast<int16_t>(label),
