@@ -13,7 +13,7 @@ void broadcast(const Broadcast& walk, const int8_t* a, const int8_t* b, int8_t* 
 
 }  // namespace
 
-int32_t locate(const Extents& extents, const View& view, int32_t turn) {
+int32_t locate(const Extents& extents, const StridedView& view, int32_t turn) {
   int32_t element = view.offset;
   for (int d = kMaxRank - 1; d >= 0 && turn > 0; --d) {
     element += turn % extents.of[d] * view.strides[d];

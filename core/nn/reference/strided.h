@@ -24,17 +24,17 @@ struct Extents {
 };
 
 // The element at loop indices i is offset + the sum of i[d] * strides[d].
-struct View {
+struct StridedView {
   int32_t offset;
   int32_t strides[kMaxRank];
 };
 
 // The element that the `turn`th pass through the loops touches.
-int32_t locate(const Extents& extents, const View& view, int32_t turn);
+int32_t locate(const Extents& extents, const StridedView& view, int32_t turn);
 
 struct CopyParameters {
   Extents extents;
-  View from, to;
+  StridedView from, to;
 };
 
 void copy(const CopyParameters& p, const int8_t* input, int8_t* output);
@@ -42,7 +42,7 @@ void copy(const CopyParameters& p, const int8_t* input, int8_t* output);
 // The output is dense.
 struct Broadcast {
   Extents extents;
-  View a, b;
+  StridedView a, b;
 };
 
 void add(const AddParameters& p, const Broadcast& walk, const int8_t* a, const int8_t* b,
@@ -52,7 +52,7 @@ void mul(const MulParameters& p, const Broadcast& walk, const int8_t* a, const i
 
 struct MeanParameters {
   Extents kept, reduced;  // the input's extents, each with 1 in the other's dimensions
-  View input;
+  StridedView input;
   int32_t sum_of_zero_points;
   Rescale to_output;  // divides by the count too, so its multiplier may be under 2^30
   OutputRange output;

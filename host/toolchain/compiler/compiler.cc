@@ -67,8 +67,8 @@ CompiledModel best_plan(const Graph& graph, const CompileOptions& options) {
   Program program = lower(graph, options.stream_input);
   fold(program);
   select_kernels(program, backend);
-  if (program.nodes.size() > UINT16_MAX) {
-    throw Error("the model has {} layers; the limit is {}", program.nodes.size(), UINT16_MAX);
+  if (program.layers.size() > UINT16_MAX) {
+    throw Error("the model has {} layers; the limit is {}", program.layers.size(), UINT16_MAX);
   }
 
   // Prices are logarithms of cycles. Past the limit only bytes count, and any plan within it wins.

@@ -10,12 +10,12 @@ namespace {
 // What Executor::step() promises.
 constexpr double kCyclesPerCall = 2e6;
 
-int pixels_per_call(const Node& node) {
-  const int width = node.output.width;
-  const int pixels = node.output.height * width;
-  if (node.kind == nn::LayerKind::kInput) return width;
-  const int unit = node.kind == nn::LayerKind::kConv ? node.kernel.tile : width;
-  const double units = kCyclesPerCall / node.kernel.cycles(node.output.height) * pixels / unit;
+int pixels_per_call(const LoweredLayer& layer) {
+  const int width = layer.output.width;
+  const int pixels = layer.output.height * width;
+  if (layer.kind == nn::LayerKind::kInput) return width;
+  const int unit = layer.kind == nn::LayerKind::kConv ? layer.kernel.tile : width;
+  const double units = kCyclesPerCall / layer.kernel.cycles(layer.output.height) * pixels / unit;
   return unit * static_cast<int>(
                     std::clamp<double>(units, 1, static_cast<double>(divide_up(pixels, unit))));
 }
@@ -32,8 +32,8 @@ class Emitter {
     nn::PlanHeader header{};
     bytes_.resize(sizeof(header));
     std::vector<nn::Layer> layers;
-    for (size_t i = 0; i < program_.nodes.size(); ++i) {
-      layers.push_back(layer(program_.nodes[i], layout_.scratch[i]));
+    for (size_t i = 0; i < program_.layers.size(); ++i) {
+      layers.push_back(encode(program_.layers[i], layout_.scratch[i]));
     }
     header.magic = nn::kPlanMagic;
     header.version = nn::kPlanVersion;
@@ -112,16 +112,16 @@ class Emitter {
     return entry->second;
   }
 
-  nn::Layer layer(const Node& node, nn::Buffer scratch) {
-    const auto& [first_table, combination, last_table] = node.tail;
-    return {.kind = node.kind,
-            .kernels = node.kernel.set,
-            .input = view(node.input),
-            .operand = view(node.operand),
-            .output = view(node.output),
-            .pixels_per_call = pixels_per_call(node),
-            .parameters = section(node.parameters),
-            .weights = section(node.kernel.weights, alignment_),
+  nn::Layer encode(const LoweredLayer& layer, nn::Buffer scratch) {
+    const auto& [first_table, combination, last_table] = layer.tail;
+    return {.kind = layer.kind,
+            .kernels = layer.kernel.set,
+            .input = view(layer.input),
+            .operand = view(layer.operand),
+            .output = view(layer.output),
+            .pixels_per_call = pixels_per_call(layer),
+            .parameters = section(layer.parameters),
+            .weights = section(layer.kernel.weights, alignment_),
             .scratch = scratch,
             .first_table = table(first_table),
             .combination = combination ? section(bytes_of(*combination)) : nn::Section{},

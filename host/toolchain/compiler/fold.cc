@@ -7,25 +7,25 @@ namespace {
 
 using enum nn::LayerKind;
 
-void erase_nodes(Program& program, const std::vector<bool>& gone) {
-  std::vector<Node> kept;
+void erase_layers(Program& program, const std::vector<bool>& gone) {
+  std::vector<LoweredLayer> kept;
   for (size_t i = 0; i < gone.size(); ++i) {
-    if (!gone[i]) kept.push_back(std::move(program.nodes[i]));
+    if (!gone[i]) kept.push_back(std::move(program.layers[i]));
   }
-  program.nodes = std::move(kept);
+  program.layers = std::move(kept);
 }
 
 void drop_unused(Program& program) {
-  std::vector<bool> needed(program.storages.size()), gone(program.nodes.size());
+  std::vector<bool> needed(program.storages.size()), gone(program.layers.size());
   for (const PortStorage& output : program.outputs) needed[output.storage] = true;
-  for (size_t i = program.nodes.size(); i-- > 0;) {
-    const Node& node = program.nodes[i];
-    gone[i] = !needed[node.output.storage] && node.kind != kInput;
-    for (const int storage : {node.input.storage, node.operand.storage}) {
+  for (size_t i = program.layers.size(); i-- > 0;) {
+    const LoweredLayer& layer = program.layers[i];
+    gone[i] = !needed[layer.output.storage] && layer.kind != kInput;
+    for (const int storage : {layer.input.storage, layer.operand.storage}) {
       if (!gone[i] && storage != kNone) needed[storage] = true;
     }
   }
-  erase_nodes(program, gone);
+  erase_layers(program, gone);
 }
 
 bool same_image(const Access& a, const Access& b) {
@@ -37,14 +37,14 @@ bool same_image(const Access& a, const Access& b) {
 template <typename Merge>
 bool merge_pairs(Program& program, Merge merge) {
   const std::vector<Users> users = users_of(program);
-  std::vector<bool> gone(program.nodes.size());
+  std::vector<bool> gone(program.layers.size());
   for (size_t i = 0; i < gone.size(); ++i) {
-    Node& reader = program.nodes[i];
+    LoweredLayer& reader = program.layers[i];
     const auto writer_of = [&](const Access& access) {
       if (access.storage == kNone || program.storages[access.storage].is_port) return kNone;
       const auto& [writers, readers] = users[access.storage];
       const bool alone = writers.size() == 1 && readers.size() == 1;
-      return alone && same_image(program.nodes[writers[0]].output, access) ? writers[0] : kNone;
+      return alone && same_image(program.layers[writers[0]].output, access) ? writers[0] : kNone;
     };
     // The later of two operands is the one that is worth not keeping.
     if (reader.kind == kMap && !reader.tail.first_table && reader.tail.combination &&
@@ -53,33 +53,34 @@ bool merge_pairs(Program& program, Merge merge) {
       reader.tail.combination = swapped(*reader.tail.combination);
     }
     const int writer = writer_of(reader.input);
-    if (writer == kNone || !merge(program.nodes[writer], reader)) continue;
-    reader = std::move(program.nodes[writer]);
+    if (writer == kNone || !merge(program.layers[writer], reader)) continue;
+    reader = std::move(program.layers[writer]);
     gone[writer] = true;
   }
-  erase_nodes(program, gone);
+  erase_layers(program, gone);
   return std::ranges::count(gone, true) > 0;
 }
 
 // A layer that combines a tensor with a function of itself, as x * logistic(x) does, is a table.
-void tabulate_self_combination(Node& node) {
-  const Tail tail = node.tail;
-  if (node.kind != kMap || !tail.combination || node.input.storage != node.operand.storage) return;
-  node.operand = {};
-  node.tail = {};
-  node.tail.append(tabulate([&](int8_t x) {
+void tabulate_self_combination(LoweredLayer& layer) {
+  const Tail tail = layer.tail;
+  if (layer.kind != kMap || !tail.combination || layer.input.storage != layer.operand.storage)
+    return;
+  layer.operand = {};
+  layer.tail = {};
+  layer.tail.append(tabulate([&](int8_t x) {
     return combine(*tail.combination, tail.first_table ? look_up(*tail.first_table, x) : x, x);
   }));
-  if (tail.last_table) node.tail.append(*tail.last_table);
+  if (tail.last_table) layer.tail.append(*tail.last_table);
 }
 
 // Whether a layer makes each pixel of its output once, and could make it anywhere.
-bool makes_pixels(const Node& node) {
-  return node.kind == kConv || node.kind == kDepthwise || node.kind == kPool ||
-         node.kind == kResize || node.kind == kMap;
+bool makes_pixels(const LoweredLayer& layer) {
+  return layer.kind == kConv || layer.kind == kDepthwise || layer.kind == kPool ||
+         layer.kind == kResize || layer.kind == kMap;
 }
 
-bool merge_tail(Node& writer, const Node& reader) {
+bool merge_tail(LoweredLayer& writer, const LoweredLayer& reader) {
   const Tail& tail = reader.tail;
   if (reader.kind != kMap || !makes_pixels(writer) ||
       (writer.tail.combination && tail.combination)) {
@@ -97,7 +98,7 @@ bool merge_tail(Node& writer, const Node& reader) {
   return true;
 }
 
-bool merge_paste(Node& writer, const Node& reader) {
+bool merge_paste(LoweredLayer& writer, const LoweredLayer& reader) {
   if (!reader.pastes_at || !makes_pixels(writer)) return false;
   writer.output.storage = reader.output.storage;
   writer.output.first_channel = *reader.pastes_at;
@@ -110,25 +111,25 @@ bool merge_paste(Node& writer, const Node& reader) {
 
 void fold(Program& program) {
   drop_unused(program);
-  for (Node& node : program.nodes) tabulate_self_combination(node);
+  for (LoweredLayer& layer : program.layers) tabulate_self_combination(layer);
   while (merge_pairs(program, merge_tail)) {
   }
   merge_pairs(program, merge_paste);
 }
 
 void fold_staging(Program& program, const Backend& backend) {
-  merge_pairs(program, [](Node& writer, Node& reader) {
+  merge_pairs(program, [](LoweredLayer& writer, LoweredLayer& reader) {
     if (writer.kind != kStage || reader.kernel.staging) return false;
     reader.input = writer.input;
     writer = std::move(reader);
     return true;
   });
-  std::vector<const Node*> staged_for(program.storages.size());
-  for (const Node& node : program.nodes) {
-    if (node.kind == kDepthwise) staged_for[node.input.storage] = &node;
+  std::vector<const LoweredLayer*> staged_for(program.storages.size());
+  for (const LoweredLayer& layer : program.layers) {
+    if (layer.kind == kDepthwise) staged_for[layer.input.storage] = &layer;
   }
-  merge_pairs(program, [&](Node& writer, const Node& reader) {
-    const Node* const depthwise = staged_for[reader.output.storage];
+  merge_pairs(program, [&](LoweredLayer& writer, const LoweredLayer& reader) {
+    const LoweredLayer* const depthwise = staged_for[reader.output.storage];
     if (depthwise == nullptr || writer.kind != kConv || !writer.tail.empty() ||
         writer.filter.parameters.output_zero_point !=
             depthwise->filter.parameters.input_zero_point ||

@@ -10,8 +10,8 @@ namespace {
 double accesses(const Program& program, const Users& users) {
   double count = 1;
   for (const int reader : users.readers) {
-    const Node& node = program.nodes[reader];
-    count += node.kind == nn::LayerKind::kDepthwise ? node.filter.taps : 1;
+    const LoweredLayer& layer = program.layers[reader];
+    count += layer.kind == nn::LayerKind::kDepthwise ? layer.filter.taps : 1;
   }
   return count;
 }
@@ -30,7 +30,7 @@ Layout lay_out(const Program& program, Scheduler& scheduler, const Partition& pa
                const Machine& machine, size_t fast_bytes) {
   Layout layout{.schedule = scheduler.schedule(partition.segments),
                 .storages = std::vector<nn::Buffer>(program.storages.size()),
-                .scratch = std::vector<nn::Buffer>(program.nodes.size())};
+                .scratch = std::vector<nn::Buffer>(program.layers.size())};
   std::vector<Block> blocks;
   std::vector<int> storage_blocks(program.storages.size(), kNone);
   const std::vector<Users> users = users_of(program);
@@ -42,17 +42,17 @@ Layout lay_out(const Program& program, Scheduler& scheduler, const Partition& pa
   }
 
   // Scratch holds nothing from one step to the next, so the layers of a segment share theirs.
-  std::vector<int> scratch_blocks(program.nodes.size(), kNone);
+  std::vector<int> scratch_blocks(program.layers.size(), kNone);
   const std::vector<nn::Step>& steps = layout.schedule.steps;
   int step = 0;
   for (const auto& [first, end, band] : partition.segments) {
     const int first_step = step;
     while (step < std::ssize(steps) && steps[step].layer < end) ++step;
     Block scratch{0, {{first_step, step - 1}}, HUGE_VAL};
-    for (int node = first; node < end; ++node) {
-      const auto bytes = static_cast<int64_t>(program.nodes[node].kernel.scratch_bytes);
+    for (int i = first; i < end; ++i) {
+      const auto bytes = static_cast<int64_t>(program.layers[i].kernel.scratch_bytes);
       scratch.row_bytes = std::max(scratch.row_bytes, bytes);
-      if (bytes > 0) scratch_blocks[node] = static_cast<int>(blocks.size());
+      if (bytes > 0) scratch_blocks[i] = static_cast<int>(blocks.size());
     }
     if (scratch.row_bytes > 0) blocks.push_back(std::move(scratch));
   }
@@ -66,7 +66,7 @@ Layout lay_out(const Program& program, Scheduler& scheduler, const Partition& pa
   for (size_t i = 0; i < scratch_blocks.size(); ++i) {
     if (scratch_blocks[i] == kNone) continue;
     layout.scratch[i] = allocation.buffers[scratch_blocks[i]];
-    layout.scratch[i].bytes = program.nodes[i].kernel.scratch_bytes;
+    layout.scratch[i].bytes = program.layers[i].kernel.scratch_bytes;
   }
   layout.arena_bytes = allocation.arena_bytes;
   layout.fast_bytes = allocation.fast_bytes;

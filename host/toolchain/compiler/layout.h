@@ -11,7 +11,7 @@ namespace ocelli::compiler {
 struct Layout {
   Schedule schedule;
   std::vector<nn::Buffer> storages;  // constants and unused storages have none
-  std::vector<nn::Buffer> scratch;   // by node
+  std::vector<nn::Buffer> scratch;   // by layer
   size_t arena_bytes = 0, fast_bytes = 0;
 };
 

@@ -58,7 +58,7 @@ class Lowering {
       const bool streamed = stream_input && program_.inputs.empty();
       const Access rows = write(tensor);
       program_.inputs.push_back(port(tensor, !streamed));
-      if (streamed) program_.nodes.push_back({.kind = kInput, .output = rows});
+      if (streamed) program_.layers.push_back({.kind = kInput, .output = rows});
     }
     for (const Op& op : graph_.ops) {
       ops_ = {index_of(op)};
@@ -109,14 +109,14 @@ class Lowering {
   }
   Access read(int tensor) { return read(tensor, image_of(graph_.tensors[tensor])); }
 
-  Node& add(Node node) {
-    node.ops = ops_;
-    if (node.reads.empty()) node.reads = same_rows(node.output.height);
-    return program_.nodes.emplace_back(std::move(node));
+  LoweredLayer& add(LoweredLayer layer) {
+    layer.ops = ops_;
+    if (layer.reads.empty()) layer.reads = same_rows(layer.output.height);
+    return program_.layers.emplace_back(std::move(layer));
   }
 
   // A layer from `op`'s first input to its output.
-  Node& add(nn::LayerKind kind, const Op& op, Bytes parameters = {}) {
+  LoweredLayer& add(nn::LayerKind kind, const Op& op, Bytes parameters = {}) {
     return add({.kind = kind,
                 .input = read(op.inputs[0]),
                 .output = write(op.outputs[0]),
@@ -127,7 +127,7 @@ class Lowering {
   Access add_copy(const reference::CopyParameters& copy, Access from, const Access& to) {
     const bool rows = passes_rows(copy, from, to);
     Access result = fresh(rows ? to : as_one_row(to));
-    add(copy_node(copy, rows ? from : as_one_row(from), result, -1));
+    add(copy_layer(copy, rows ? from : as_one_row(from), result, -1));
     result.height = to.height, result.width = to.width;
     return result;
   }
@@ -181,9 +181,9 @@ class Lowering {
                             op.axis + 1 == std::ssize(graph_.output(op).shape);
     for (const Copy& part : parts) {
       const Access from = read(op.inputs[part.from]);
-      Node& node =
-          add(copy_node(part.parameters, rows ? from : as_one_row(from), outputs[part.to], fill));
-      if (by_channel) node.pastes_at = part.parameters.to.offset;
+      LoweredLayer& layer =
+          add(copy_layer(part.parameters, rows ? from : as_one_row(from), outputs[part.to], fill));
+      if (by_channel) layer.pastes_at = part.parameters.to.offset;
     }
   }
 
@@ -211,30 +211,31 @@ class Lowering {
     const int tensor = op.kind == OpKind::kFullyConnected
                            ? op.inputs[0]
                            : fold_padding(op.inputs[0], filter.parameters);
-    Node node{.kind = kConv, .reads = window_rows(window.y)};
-    node.input = read(tensor, image_of({window.y.input, window.x.input, window.input_channels}));
+    LoweredLayer layer{.kind = kConv, .reads = window_rows(window.y)};
+    layer.input = read(tensor, image_of({window.y.input, window.x.input, window.input_channels}));
 
     // With one input channel, a depthwise convolution is a dense one.
     if (op.kind == OpKind::kDepthwiseConv && window.input_channels > 1) {
-      node.kind = kDepthwise;
+      layer.kind = kDepthwise;
       const std::vector<int> ops = std::exchange(ops_, {index_of(op)});
       if (window.output_channels > window.input_channels) {
-        node.input = repeat_channels(node.input, window.output_channels / window.input_channels);
+        layer.input = repeat_channels(layer.input, window.output_channels / window.input_channels);
         window.input_channels = window.output_channels;
       }
-      node.input = add({.kind = kStage, .input = node.input, .output = fresh(node.input)}).output;
+      layer.input =
+          add({.kind = kStage, .input = layer.input, .output = fresh(layer.input)}).output;
       ops_ = ops;
     }
-    node.output =
+    layer.output =
         write(op.outputs[0], image_of({window.y.output, window.x.output, filter.channels()}));
-    node.tail.append(clamping(output_range(graph_.output(op), op.activation)));
-    node.filter = std::move(filter);
-    add(std::move(node));
+    layer.tail.append(clamping(output_range(graph_.output(op), op.activation)));
+    layer.filter = std::move(filter);
+    add(std::move(layer));
   }
 
   Access repeat_channels(const Access& image, int times) {
     const Shape shape{image.height, static_cast<int>(image.row_elements()), times};
-    reference::View from = dense_view({shape[0], shape[1], 1});
+    reference::StridedView from = dense_view({shape[0], shape[1], 1});
     from.strides[reference::kMaxRank - 1] = 0;
     return add_copy({extents_of(shape), from, dense_view(shape)}, image,
                     image_of({image.height, image.width, image.channels * times}));
@@ -262,25 +263,25 @@ class Lowering {
     const auto is_number = [&](int i) { return graph_.input(op, i).data.size() == 1; };
     const int first = is_number(0) ? 1 : 0;
     if (first == 1) combination = swapped(combination);
-    Node node{.kind = kMap, .input = operand(first)};
+    LoweredLayer layer{.kind = kMap, .input = operand(first)};
     if (is_number(1 - first)) {
       const int8_t number = graph_.input(op, 1 - first).values<int8_t>()[0];
-      node.tail.append(tabulate([&](int8_t x) { return combine(combination, x, number); }));
+      layer.tail.append(tabulate([&](int8_t x) { return combine(combination, x, number); }));
     } else {
-      node.operand = operand(1);
-      node.tail.combination = combination;
+      layer.operand = operand(1);
+      layer.tail.combination = combination;
     }
-    node.output = write(op.outputs[0]);
-    add(std::move(node));
+    layer.output = write(op.outputs[0]);
+    add(std::move(layer));
   }
 
   void lower_pool(const Op& op) {
     using Kind = nn::PoolParameters::Kind;
     const auto [window, range] = pool_parameters(graph_, op);
     const Kind kind = op.kind == OpKind::kMaxPool ? Kind::kMax : Kind::kAverage;
-    Node& node = add(kPool, op, bytes_of(nn::PoolParameters{kind, window, range, 0, {}}));
-    node.reads = window_rows(window.y);
-    if (kind == Kind::kMax) node.tail.append(clamping(range));
+    LoweredLayer& layer = add(kPool, op, bytes_of(nn::PoolParameters{kind, window, range, 0, {}}));
+    layer.reads = window_rows(window.y);
+    if (kind == Kind::kMax) layer.tail.append(clamping(range));
   }
 
   // As an image, the input is [kept, reduced, kept]. Scattered dimensions are first brought
@@ -314,21 +315,21 @@ class Lowering {
 
   void lower_resize(const Op& op) {
     const reference::ResizeParameters resize = resize_parameters(graph_, op);
-    Node& node = add(kResize, op, bytes_of(resize));
+    LoweredLayer& layer = add(kResize, op, bytes_of(resize));
     for (int y = 0; y < resize.y.output; ++y)
-      node.reads[y] = {resize.y.source(y), resize.y.source(y) + 1};
+      layer.reads[y] = {resize.y.source(y), resize.y.source(y) + 1};
   }
 
   void lower_softmax(const Op& op) {
     const reference::SoftmaxParameters parameters = softmax_parameters(graph_, op);
-    Node& node = add(kSoftmax, op);
+    LoweredLayer& layer = add(kSoftmax, op);
     for (int below = 0; below < 256; ++below) {
-      if (node.input.channels == 2) {
+      if (layer.input.channels == 2) {
         std::array<int8_t, 2> pair{INT8_MAX, static_cast<int8_t>(INT8_MAX - below)};
         softmax(parameters, pair.data(), 2, pair.data());
-        append(node.kernel.weights, pair);
+        append(layer.kernel.weights, pair);
       } else {
-        append(node.kernel.weights, softmax_exponential(parameters, below));
+        append(layer.kernel.weights, softmax_exponential(parameters, below));
       }
     }
   }

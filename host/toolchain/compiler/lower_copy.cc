@@ -32,8 +32,8 @@ bool passes_rows(const nn::reference::CopyParameters& copy, const Access& from, 
          nn::stays_in_row(inner, &Loop::to_step, copy.to.offset, 1, to.row_elements());
 }
 
-Node copy_node(const nn::reference::CopyParameters& copy, const Access& from, const Access& to,
-               int fill) {
+LoweredLayer copy_layer(const nn::reference::CopyParameters& copy, const Access& from,
+                        const Access& to, int fill) {
   const auto from_row = static_cast<int32_t>(from.row_elements());
   nn::CopyParameters p{};
   p.first_row = copy.from.offset / from_row;
@@ -55,9 +55,10 @@ Node copy_node(const nn::reference::CopyParameters& copy, const Access& from, co
   p.loop_count = static_cast<int32_t>(loops.size());
   std::ranges::copy(loops, p.loops);
 
-  Node node{.kind = nn::LayerKind::kCopy, .input = from, .output = to, .parameters = bytes_of(p)};
-  node.reads = window_rows({from.height, to.height, 1, p.row_step, 1, -p.first_row});
-  return node;
+  LoweredLayer layer{
+      .kind = nn::LayerKind::kCopy, .input = from, .output = to, .parameters = bytes_of(p)};
+  layer.reads = window_rows({from.height, to.height, 1, p.row_step, 1, -p.first_row});
+  return layer;
 }
 
 }  // namespace ocelli::compiler

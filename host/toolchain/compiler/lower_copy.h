@@ -11,7 +11,7 @@ bool passes_rows(const nn::reference::CopyParameters& copy, const Access& from, 
 
 // `from` and `to` are whole dense images, which pass rows or else are one row high. `fill` is the
 // byte for the rest of the output, or -1.
-Node copy_node(const nn::reference::CopyParameters& copy, const Access& from, const Access& to,
-               int fill);
+LoweredLayer copy_layer(const nn::reference::CopyParameters& copy, const Access& from,
+                        const Access& to, int fill);
 
 }  // namespace ocelli::compiler

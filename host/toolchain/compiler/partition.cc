@@ -11,7 +11,7 @@ constexpr int kWhole = UINT16_MAX;
 constexpr int kBands[] = {1, 2, 3, 6, 12, kWhole};
 
 // To keep the search quick, the longer a segment is, the fewer forms of it are tried.
-constexpr int kLongestAnywhere = 4;  // nodes; longer ones start and end where little is alive
+constexpr int kLongestAnywhere = 4;  // layers; longer ones start and end where little is alive
 constexpr int kLongestInAnyBand = 12;
 constexpr int kLongest = 72;
 
@@ -32,18 +32,18 @@ double spill(int64_t bytes, int64_t room) {
 // Sorted by their ends.
 std::vector<Choice> choices(const Program& program, Scheduler& scheduler, const Machine& machine,
                             size_t fast_bytes) {
-  const int nodes = static_cast<int>(program.nodes.size());
+  const int layers = static_cast<int>(program.layers.size());
   const auto is_narrow = [&](int cut) {
-    return cut == 0 || cut == nodes ||
+    return cut == 0 || cut == layers ||
            scheduler.bytes_before(cut) <=
                std::min(scheduler.bytes_before(cut - 1), scheduler.bytes_before(cut + 1));
   };
   const int longest = machine.ram_weight > 0 ? kLongest : kLongestInAnyBand;
   std::vector<Choice> all;
-  for (int end = 1; end <= nodes; ++end) {
+  for (int end = 1; end <= layers; ++end) {
     int height = 0;
     for (int first = end - 1; first >= std::max(end - longest, 0); --first) {
-      height = std::max(height, program.nodes[first].output.height);
+      height = std::max(height, program.layers[first].output.height);
       if (end - first > kLongestAnywhere && !(is_narrow(first) && is_narrow(end))) continue;
       for (const int band : kBands) {
         const Segment segment{first, end, band};
@@ -59,9 +59,9 @@ std::vector<Choice> choices(const Program& program, Scheduler& scheduler, const 
   return all;
 }
 
-std::optional<Partition> fastest_within(const std::vector<Choice>& all, int nodes, int64_t bytes) {
-  std::vector<double> cycles(nodes + 1, HUGE_VAL);
-  std::vector<const Choice*> last(nodes + 1);
+std::optional<Partition> fastest_within(const std::vector<Choice>& all, int layers, int64_t bytes) {
+  std::vector<double> cycles(layers + 1, HUGE_VAL);
+  std::vector<const Choice*> last(layers + 1);
   cycles[0] = 0;
   for (const Choice& choice : all) {
     const double total = cycles[choice.segment.first] + choice.cycles;
@@ -70,9 +70,9 @@ std::optional<Partition> fastest_within(const std::vector<Choice>& all, int node
       last[choice.segment.end] = &choice;
     }
   }
-  if (std::isinf(cycles[nodes])) return {};
-  Partition partition{{}, cycles[nodes], 0};
-  for (int end = nodes; end > 0; end = last[end]->segment.first) {
+  if (std::isinf(cycles[layers])) return {};
+  Partition partition{{}, cycles[layers], 0};
+  for (int end = layers; end > 0; end = last[end]->segment.first) {
     partition.segments.push_back(last[end]->segment);
     partition.peak_bytes = std::max(partition.peak_bytes, last[end]->peak_bytes);
   }
@@ -85,12 +85,12 @@ std::optional<Partition> fastest_within(const std::vector<Choice>& all, int node
 std::vector<Partition> best_partitions(const Program& program, Scheduler& scheduler,
                                        const Machine& machine, size_t fast_bytes) {
   const std::vector<Choice> all = choices(program, scheduler, machine, fast_bytes);
-  const int nodes = static_cast<int>(program.nodes.size());
+  const int layers = static_cast<int>(program.layers.size());
   std::vector<Partition> front;
-  for (int64_t bytes = INT64_MAX; auto partition = fastest_within(all, nodes, bytes);) {
+  for (int64_t bytes = INT64_MAX; auto partition = fastest_within(all, layers, bytes);) {
     bytes = partition->peak_bytes - 1;
     front.push_back(std::move(*partition));
-    if (nodes == 0) break;
+    if (layers == 0) break;
   }
   return front;
 }

@@ -12,10 +12,10 @@ void Tail::append(const Table& table) {
 
 std::vector<Users> users_of(const Program& program) {
   std::vector<Users> users(program.storages.size());
-  for (int i = 0; i < std::ssize(program.nodes); ++i) {
-    const Node& node = program.nodes[i];
-    users[node.output.storage].writers.push_back(i);
-    for (const int storage : {node.input.storage, node.operand.storage}) {
+  for (int i = 0; i < std::ssize(program.layers); ++i) {
+    const LoweredLayer& layer = program.layers[i];
+    users[layer.output.storage].writers.push_back(i);
+    for (const int storage : {layer.input.storage, layer.operand.storage}) {
       if (storage != kNone) users[storage].readers.push_back(i);
     }
   }

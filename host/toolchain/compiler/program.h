@@ -55,7 +55,7 @@ struct Tail {
   void append(const Table& table);
 };
 
-struct Node {
+struct LoweredLayer {
   nn::LayerKind kind{};
   Access input{}, operand{}, output{};
   // The input's rows that each output row needs. Neither bound ever falls.
@@ -77,11 +77,11 @@ struct PortStorage {
 
 struct Program {
   std::vector<Storage> storages;
-  std::vector<Node> nodes;  // in an order in which they can run
+  std::vector<LoweredLayer> layers;  // in an order in which they can run
   std::vector<PortStorage> inputs, outputs;
 };
 
-// The nodes that touch a storage, in order. One that reads it twice is listed twice.
+// The layers that touch a storage, in order. One that reads it twice is listed twice.
 struct Users {
   std::vector<int> writers, readers;
 };

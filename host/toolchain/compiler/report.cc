@@ -23,36 +23,36 @@ std::vector<int64_t> live_bytes(const Program& program, const Layout& layout) {
   return live;
 }
 
-LayerReport describe(const Graph& graph, const Node& node) {
-  LayerReport layer{node.ops.empty() ? "INPUT" : "", node.kernel.name, node.ops, 0, 0, 0, 0};
-  for (const int index : node.ops) {
-    if (!layer.name.empty()) layer.name += '+';
-    layer.name += op_name(graph.ops[index].kind);
-    if (node.filter.taps > 0) layer.macs += macs(graph, graph.ops[index]);
+LayerReport describe(const Graph& graph, const LoweredLayer& layer) {
+  LayerReport entry{layer.ops.empty() ? "INPUT" : "", layer.kernel.name, layer.ops, 0, 0, 0, 0};
+  for (const int index : layer.ops) {
+    if (!entry.name.empty()) entry.name += '+';
+    entry.name += op_name(graph.ops[index].kind);
+    if (layer.filter.taps > 0) entry.macs += macs(graph, graph.ops[index]);
   }
-  const auto& [first_table, combination, last_table] = node.tail;
-  layer.flash_bytes = sizeof(nn::Layer) + node.parameters.size() + node.kernel.weights.size() +
+  const auto& [first_table, combination, last_table] = layer.tail;
+  entry.flash_bytes = sizeof(nn::Layer) + layer.parameters.size() + layer.kernel.weights.size() +
                       (first_table ? sizeof(Table) : 0) + (last_table ? sizeof(Table) : 0) +
                       (combination ? sizeof(nn::Combination) : 0);
-  return layer;
+  return entry;
 }
 
 }  // namespace
 
 std::vector<LayerReport> report(const Graph& graph, const Program& program, const Layout& layout) {
-  std::vector<LayerReport> layers;
-  layers.reserve(program.nodes.size());
-  for (const Node& node : program.nodes) layers.push_back(describe(graph, node));
+  std::vector<LayerReport> entries;
+  entries.reserve(program.layers.size());
+  for (const LoweredLayer& layer : program.layers) entries.push_back(describe(graph, layer));
   const std::vector<int64_t> live = live_bytes(program, layout);
   for (size_t i = 0; i < layout.schedule.steps.size(); ++i) {
     const nn::Step step = layout.schedule.steps[i];
-    const Kernel& kernel = program.nodes[step.layer].kernel;
-    LayerReport& layer = layers[step.layer];
-    layer.estimated_cycles += static_cast<int64_t>(kernel.cycles(step.rows));
-    layer.flash_bytes += sizeof(step);
-    layer.live_bytes = std::max(layer.live_bytes, live[i] + kernel.scratch_bytes);
+    const Kernel& kernel = program.layers[step.layer].kernel;
+    LayerReport& entry = entries[step.layer];
+    entry.estimated_cycles += static_cast<int64_t>(kernel.cycles(step.rows));
+    entry.flash_bytes += sizeof(step);
+    entry.live_bytes = std::max(entry.live_bytes, live[i] + kernel.scratch_bytes);
   }
-  return layers;
+  return entries;
 }
 
 }  // namespace ocelli::compiler

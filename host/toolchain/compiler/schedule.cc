@@ -9,8 +9,8 @@ namespace ocelli::compiler {
 Scheduler::Scheduler(const Program& program)
     : program_(program),
       users_(users_of(program)),
-      bytes_before_(program.nodes.size() + 2),
-      done_(program.nodes.size()),
+      bytes_before_(program.layers.size() + 2),
+      done_(program.layers.size()),
       flows_(program.storages.size()) {
   std::vector<bool> is_output(users_.size());
   for (const PortStorage& output : program.outputs) is_output[output.storage] = true;
@@ -18,7 +18,7 @@ Scheduler::Scheduler(const Program& program)
     const Storage& storage = program.storages[i];
     auto& [writers, readers] = users_[i];
     // The caller is the last reader of an output.
-    if (is_output[i]) readers.push_back(static_cast<int>(program.nodes.size()));
+    if (is_output[i]) readers.push_back(static_cast<int>(program.layers.size()));
     if (readers.empty() || !storage.constant.empty()) continue;
     bytes_before_[writers.empty() ? 0 : writers.front() + 1] += storage.bytes(storage.height);
     bytes_before_[readers.back() + 1] -= storage.bytes(storage.height);
@@ -37,9 +37,9 @@ void Scheduler::begin(Segment segment) {
   segment_ = segment;
   touched_.clear();
   for (int i = segment.first; i < segment.end; ++i) {
-    const Node& node = program_.nodes[i];
+    const LoweredLayer& layer = program_.layers[i];
     done_[i] = 0;
-    for (const int storage : {node.input.storage, node.operand.storage, node.output.storage}) {
+    for (const int storage : {layer.input.storage, layer.operand.storage, layer.output.storage}) {
       if (storage != kNone) touched_.push_back(storage);
     }
   }
@@ -57,9 +57,9 @@ void Scheduler::begin(Segment segment) {
   cost_ = {.peak_bytes = live_bytes_};
 }
 
-// The rows of `storage` that `node` needs for one row of its output.
-Rows Scheduler::needs(int node, int storage, int row) const {
-  const Node& reader = program_.nodes[node];
+// The rows of `storage` that `layer` needs for one row of its output.
+Rows Scheduler::needs(int layer, int storage, int row) const {
+  const LoweredLayer& reader = program_.layers[layer];
   const int height = program_.storages[storage].height;
   Rows rows{height, 0};
   const auto include = [&](const Access& access, Rows some) {
@@ -71,42 +71,42 @@ Rows Scheduler::needs(int node, int storage, int row) const {
   return rows;
 }
 
-void Scheduler::advance(int node, int rows) {
-  const Node& layer = program_.nodes[node];
-  while (done_[node] < rows) {
-    const int count = std::min(segment_.band, rows - done_[node]);
-    for (const int storage : {layer.input.storage, layer.operand.storage}) {
+void Scheduler::advance(int layer, int rows) {
+  const LoweredLayer& lowered = program_.layers[layer];
+  while (done_[layer] < rows) {
+    const int count = std::min(segment_.band, rows - done_[layer]);
+    for (const int storage : {lowered.input.storage, lowered.operand.storage}) {
       if (storage == kNone) continue;
-      const int needed = needs(node, storage, done_[node] + count - 1).end;
+      const int needed = needs(layer, storage, done_[layer] + count - 1).end;
       for (const int writer : users_[storage].writers) {
         if (writer >= segment_.first) advance(writer, needed);
       }
     }
-    take_step(node, count);
+    take_step(layer, count);
   }
 }
 
-void Scheduler::take_step(int node, int rows) {
-  const Node& layer = program_.nodes[node];
-  const int output = layer.output.storage;
-  const int first = done_[node];
-  done_[node] += rows;
-  cost_.cycles += layer.kernel.cycles(rows);
+void Scheduler::take_step(int layer, int rows) {
+  const LoweredLayer& lowered = program_.layers[layer];
+  const int output = lowered.output.storage;
+  const int first = done_[layer];
+  done_[layer] += rows;
+  cost_.cycles += lowered.kernel.cycles(rows);
 
   Flow& flow = flows_[output];
-  const int written = std::max(flow.written, done_[node]);
+  const int written = std::max(flow.written, done_[layer]);
   if (record_ != nullptr) {
     const int now = static_cast<int>(record_->steps.size());
     for (int row = flow.written; row < written; ++row) record_->lives[output][row].birth = now;
     record_->steps.push_back(
-        {static_cast<uint16_t>(node), static_cast<uint16_t>(first), static_cast<uint16_t>(rows)});
+        {static_cast<uint16_t>(layer), static_cast<uint16_t>(first), static_cast<uint16_t>(rows)});
   }
   live_bytes_ += whole_bytes(output, written) - whole_bytes(output, flow.written);
   cost_.peak_bytes = std::max(cost_.peak_bytes, live_bytes_);
   flow.written = written;
   flow.ring_rows = std::max(flow.ring_rows, written - flow.freed);
 
-  for (const int storage : {layer.input.storage, layer.operand.storage, output}) {
+  for (const int storage : {lowered.input.storage, lowered.operand.storage, output}) {
     if (storage != kNone) release(storage);
   }
 }
@@ -121,7 +121,7 @@ void Scheduler::release(int storage) {
     if (writer >= segment_.first) freed = std::min(freed, done_[writer]);
   }
   for (const int reader : readers) {
-    if (reader >= segment_.first && done_[reader] < program_.nodes[reader].output.height) {
+    if (reader >= segment_.first && done_[reader] < program_.layers[reader].output.height) {
       freed = std::min(freed, needs(reader, storage, done_[reader]).first);
     }
   }
@@ -136,27 +136,28 @@ void Scheduler::release(int storage) {
 
 // Layers that nothing in the segment reads take turns, so that they move down the image together.
 void Scheduler::run() {
-  const auto height = [&](int node) { return program_.nodes[node].output.height; };
+  const auto height = [&](int layer) { return program_.layers[layer].output.height; };
   std::vector<int> sinks;
-  for (int node = segment_.first; node < segment_.end; ++node) {
-    const std::vector<int>& readers = users_[program_.nodes[node].output.storage].readers;
-    if (readers.empty() || readers.front() >= segment_.end) sinks.push_back(node);
+  for (int layer = segment_.first; layer < segment_.end; ++layer) {
+    const std::vector<int>& readers = users_[program_.layers[layer].output.storage].readers;
+    if (readers.empty() || readers.front() >= segment_.end) sinks.push_back(layer);
   }
   while (true) {
-    const int node =
+    const int layer =
         std::ranges::min(sinks, {}, [&](int sink) { return 1.0 * done_[sink] / height(sink); });
-    if (done_[node] == height(node)) break;
-    advance(node, std::min(done_[node] + segment_.band, height(node)));
+    if (done_[layer] == height(layer)) break;
+    advance(layer, std::min(done_[layer] + segment_.band, height(layer)));
   }
   // A stride can leave the last rows unread.
-  for (int node = segment_.end - 1; node >= segment_.first; --node) advance(node, height(node));
+  for (int layer = segment_.end - 1; layer >= segment_.first; --layer)
+    advance(layer, height(layer));
 }
 
 SegmentCost Scheduler::price(Segment segment) {
   begin(segment);
   run();
-  for (int node = segment.first; node < segment.end; ++node) {
-    const auto scratch = static_cast<int64_t>(program_.nodes[node].kernel.scratch_bytes);
+  for (int layer = segment.first; layer < segment.end; ++layer) {
+    const auto scratch = static_cast<int64_t>(program_.layers[layer].kernel.scratch_bytes);
     cost_.ring_bytes = cost_.hot_bytes = std::max(cost_.hot_bytes, scratch);
   }
   for (const int index : touched_) {

@@ -9,7 +9,7 @@
 
 namespace ocelli::compiler {
 
-// Nodes [first, end), each making up to `band` rows in a step.
+// Layers [first, end), each making up to `band` rows in a step.
 struct Segment {
   int first, end, band;
 };
@@ -37,8 +37,8 @@ class Scheduler {
  public:
   explicit Scheduler(const Program& program);
 
-  // The bytes that are alive between node - 1 and node, when no segment spans them.
-  int64_t bytes_before(int node) const { return bytes_before_[node]; }
+  // The bytes that are alive between layer - 1 and layer, when no segment spans them.
+  int64_t bytes_before(int layer) const { return bytes_before_[layer]; }
 
   SegmentCost price(Segment segment);
 
@@ -54,9 +54,9 @@ class Scheduler {
 
   void begin(Segment segment);
   void run();
-  Rows needs(int node, int storage, int row) const;
-  void advance(int node, int rows);
-  void take_step(int node, int rows);
+  Rows needs(int layer, int storage, int row) const;
+  void advance(int layer, int rows);
+  void take_step(int layer, int rows);
   void release(int storage);
   int64_t whole_bytes(int index, int rows) const;
 
@@ -66,7 +66,7 @@ class Scheduler {
 
   // Of the segment in hand.
   Segment segment_{};
-  std::vector<int> done_;    // rows, by node
+  std::vector<int> done_;    // rows, by layer
   std::vector<Flow> flows_;  // by storage
   std::vector<int> touched_;
   int64_t live_bytes_ = 0;

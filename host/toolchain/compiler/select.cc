@@ -19,12 +19,12 @@ Bytes parameters_for(const Filter& filter, const Kernel& kernel) {
 }
 
 // Makes room for a convolution's patches, and returns the cycles to gather a row of them.
-double plan_patches(Node& node, nn::FilterParameters& p, const Machine& machine) {
-  if (node.kernel.reads_windows || reads_pixel_for_pixel(p.window)) return 0;
-  const int tile = node.kernel.tile;
+double plan_patches(LoweredLayer& layer, nn::FilterParameters& p, const Machine& machine) {
+  if (layer.kernel.reads_windows || reads_pixel_for_pixel(p.window)) return 0;
+  const int tile = layer.kernel.tile;
   p.patches = std::min(std::max(machine.patch_bytes / p.patch_bytes() / tile, 1) * tile,
-                       node.output.height * node.output.width);
-  node.kernel.scratch_bytes += p.patch_area();
+                       layer.output.height * layer.output.width);
+  layer.kernel.scratch_bytes += p.patch_area();
   // Each batch is a call to the kernel. Each piece of a row, and each window that reaches the
   // padding, takes a few calls for each row of taps.
   const nn::reference::WindowAxis& x = p.window.x;
@@ -39,31 +39,31 @@ double plan_patches(Node& node, nn::FilterParameters& p, const Machine& machine)
 }
 
 // Where RAM is no object, maximum pooling gets a row of it, and is several times faster.
-size_t pool_scratch(const Node& node, const Machine& machine) {
-  if (node.kind != kPool || machine.ram_weight > 0) return 0;
-  const auto pool = load<nn::PoolParameters>(node.parameters.data());
+size_t pool_scratch(const LoweredLayer& layer, const Machine& machine) {
+  if (layer.kind != kPool || machine.ram_weight > 0) return 0;
+  const auto pool = load<nn::PoolParameters>(layer.parameters.data());
   if (pool.kind != nn::PoolParameters::Kind::kMax) return 0;
   return nn::padded_width(pool.window.x) * pool.window.input_channels;
 }
 
 // For one output row of a layer that has no weights.
-double row_cycles(const Node& node, const Machine& machine) {
-  const auto elements = static_cast<double>(node.output.row_elements());
-  switch (node.kind) {
+double row_cycles(const LoweredLayer& layer, const Machine& machine) {
+  const auto elements = static_cast<double>(layer.output.row_elements());
+  switch (layer.kind) {
     case kPool: {
-      const auto window = load<nn::PoolParameters>(node.parameters.data()).window;
+      const auto window = load<nn::PoolParameters>(layer.parameters.data()).window;
       return elements * window.y.filter * window.x.filter * machine.pool_tap +
-             node.output.width * 4 * machine.call;
+             layer.output.width * 4 * machine.call;
     }
     case kCopy: {
-      const auto copy = load<nn::CopyParameters>(node.parameters.data());
+      const auto copy = load<nn::CopyParameters>(layer.parameters.data());
       double runs = 1;
       for (int i = 0; i < copy.loop_count; ++i) runs *= copy.loops[i].count;
       return runs * (copy.run_bytes == 1 ? machine.call / 6
                                          : machine.call + copy.run_bytes * machine.copy);
     }
     case kResize:
-      return node.output.width * machine.call + elements * machine.copy;
+      return layer.output.width * machine.call + elements * machine.copy;
     case kSoftmax:
       return elements * machine.softmax;
     case kQuantize:
@@ -83,51 +83,51 @@ void shorten_sum(nn::Combination& combination) {
   }
 }
 
-double tail_cycles(const Node& node, const Machine& machine) {
-  const auto& [first_table, combination, last_table] = node.tail;
+double tail_cycles(const LoweredLayer& layer, const Machine& machine) {
+  const auto& [first_table, combination, last_table] = layer.tail;
   double each = (first_table ? machine.table : 0) + (last_table ? machine.table : 0);
   if (combination) {
     const double cycles[] = {machine.add, machine.mul, machine.linear_sum};
     each += cycles[static_cast<int>(combination->kind)];
   }
-  return each * static_cast<double>(node.output.row_elements());
+  return each * static_cast<double>(layer.output.row_elements());
 }
 
 }  // namespace
 
 void select_kernels(Program& program, const Backend& backend) {
   const Machine machine = backend.machine();
-  for (Node& node : program.nodes) {
-    if (node.kind != kDepthwise) continue;
-    node.kernel = backend.depthwise(node.filter);
-    node.parameters = parameters_for(node.filter, node.kernel);
-    program.storages[node.input.storage].staging = node.kernel.staging;
+  for (LoweredLayer& layer : program.layers) {
+    if (layer.kind != kDepthwise) continue;
+    layer.kernel = backend.depthwise(layer.filter);
+    layer.parameters = parameters_for(layer.filter, layer.kernel);
+    program.storages[layer.input.storage].staging = layer.kernel.staging;
   }
   fold_staging(program, backend);
 
   const std::vector<Users> users = users_of(program);
-  for (Node& node : program.nodes) {
-    const bool stages = static_cast<bool>(program.storages[node.output.storage].staging);
-    const Node* const next =
-        stages ? &program.nodes[users[node.output.storage].readers[0]] : nullptr;
+  for (LoweredLayer& layer : program.layers) {
+    const bool stages = static_cast<bool>(program.storages[layer.output.storage].staging);
+    const LoweredLayer* const next =
+        stages ? &program.layers[users[layer.output.storage].readers[0]] : nullptr;
     double per_row = 0;
-    if (node.kind == kConv) {
-      node.kernel = backend.matmul(node.filter, stages ? &next->kernel : nullptr);
-      per_row += plan_patches(node, node.filter.parameters, machine);
-      node.parameters = parameters_for(node.filter, node.kernel);
+    if (layer.kind == kConv) {
+      layer.kernel = backend.matmul(layer.filter, stages ? &next->kernel : nullptr);
+      per_row += plan_patches(layer, layer.filter.parameters, machine);
+      layer.parameters = parameters_for(layer.filter, layer.kernel);
     } else if (stages) {
-      node.kernel.set = next->kernel.set;
-      node.kernel.name = "stage";
-      node.parameters = next->parameters;
-      per_row += next->kernel.cycles_to_stage * static_cast<double>(node.output.row_elements());
-    } else if (node.kind != kDepthwise) {
-      node.kernel.set = machine.set;
-      node.kernel.scratch_bytes = pool_scratch(node, machine);
-      per_row += row_cycles(node, machine);
+      layer.kernel.set = next->kernel.set;
+      layer.kernel.name = "stage";
+      layer.parameters = next->parameters;
+      per_row += next->kernel.cycles_to_stage * static_cast<double>(layer.output.row_elements());
+    } else if (layer.kind != kDepthwise) {
+      layer.kernel.set = machine.set;
+      layer.kernel.scratch_bytes = pool_scratch(layer, machine);
+      per_row += row_cycles(layer, machine);
     }
-    if (node.tail.combination && machine.linear_sum > 0) shorten_sum(*node.tail.combination);
-    per_row += tail_cycles(node, machine);
-    node.kernel.cycles = [per_row, step = machine.step, own = node.kernel.cycles](int rows) {
+    if (layer.tail.combination && machine.linear_sum > 0) shorten_sum(*layer.tail.combination);
+    per_row += tail_cycles(layer, machine);
+    layer.kernel.cycles = [per_row, step = machine.step, own = layer.kernel.cycles](int rows) {
       return step + rows * per_row + (own ? own(rows) : 0);
     };
   }

@@ -48,6 +48,6 @@ std::vector<bool> mean_axes(const Graph& graph, const Op& op);
 
 // Loops over, and a view of, a dense tensor.
 reference::Extents extents_of(const Shape& shape);
-reference::View dense_view(const Shape& shape);
+reference::StridedView dense_view(const Shape& shape);
 
 }  // namespace ocelli

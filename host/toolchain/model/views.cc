@@ -8,7 +8,7 @@ namespace {
 
 using reference::CopyParameters;
 using reference::kMaxRank;
-using reference::View;
+using reference::StridedView;
 
 // Where dimension 0 of `shape` sits among the kMaxRank loops.
 int first_loop(const Shape& shape) { return kMaxRank - static_cast<int>(shape.size()); }
@@ -39,9 +39,9 @@ std::vector<CopyParameters> paste_in_a_row(const Graph& graph, const std::vector
 
 CopyParameters permute(const Shape& input, std::span<const int32_t> order) {
   const int rank = input.size();
-  const View dense = dense_view(input);
+  const StridedView dense = dense_view(input);
   Shape output;
-  View from{};
+  StridedView from{};
   for (const int listed : order) {
     const int axis = (listed + rank) % rank;
     from.strides[first_loop(input) + output.size()] = dense.strides[first_loop(input) + axis];
@@ -52,7 +52,7 @@ CopyParameters permute(const Shape& input, std::span<const int32_t> order) {
 
 CopyParameters slice(const Shape& input, const std::vector<SliceAxis>& axes) {
   Shape output;
-  View from = dense_view(input);
+  StridedView from = dense_view(input);
   for (const SliceAxis& axis : axes) {
     int32_t& stride = from.strides[first_loop(input) + output.size()];
     from.offset += axis.start * stride;
@@ -86,8 +86,8 @@ CopyParameters single_copy(const Graph& graph, const Op& op) {
   }
 }
 
-View broadcast_view(const Shape& shape) {
-  View view = dense_view(shape);
+StridedView broadcast_view(const Shape& shape) {
+  StridedView view = dense_view(shape);
   const reference::Extents extents = extents_of(shape);
   for (int d = 0; d < kMaxRank; ++d) {
     if (extents.of[d] == 1) view.strides[d] = 0;
@@ -110,9 +110,9 @@ reference::Extents extents_of(const Shape& shape) {
   return extents;
 }
 
-View dense_view(const Shape& shape) {
+StridedView dense_view(const Shape& shape) {
   const reference::Extents extents = extents_of(shape);
-  View view{};
+  StridedView view{};
   for (int d = kMaxRank - 1, stride = 1; d >= 0; stride *= extents.of[d--])
     view.strides[d] = stride;
   return view;
