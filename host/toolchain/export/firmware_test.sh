@@ -52,7 +52,7 @@ for source in $(find Ocelli/src -name '*.cpp' | grep -vE '/(fusion|wire|node)/|/
 done
 arm-none-eabi-gcc "${flags[@]}" -c Ocelli/src/ocelli_model_plan.c "$tuned/project/example/main.c"
 arm-none-eabi-g++ "${flags[@]}" -nostartfiles -Wl,--gc-sections,-z,noexecstack ./*.o -o sketch \
-  -Wl,--defsym=SMALL_RAM=0x20000000,--defsym=LARGE_RAM=0x21000000 -T "$here/../../boards/qemu/link.ld"
+  -Wl,--defsym=SMALL_RAM=0x20000000,--defsym=LARGE_RAM=0x21000000 -T "$here/../../../boards/qemu/link.ld"
 
 cmake -B "$tuned/out" -S "$tuned/project" -DOCELLI_EXAMPLE=example/main.c
 cmake --build "$tuned/out"
