@@ -14,8 +14,19 @@ std::filesystem::path source_path(const std::filesystem::path& relative);
 // A path in the optional folder of outside models and data, `../shared`.
 std::filesystem::path shared_path(const std::filesystem::path& relative = {});
 
+// Real footage of people: PETS 2009 S2.L1, view 1, from Debian's opencv-doc.
+inline constexpr char kFootage[] = "/usr/share/doc/opencv-doc/examples/data/vtest.avi";
+
 // The `ocelli` program of this build.
 std::filesystem::path program_path();
+
+struct ShellResult {
+  bool succeeded = false;
+  std::string out, errors;  // the two streams
+};
+
+// Runs a shell script in `folder`. In it, `ocelli` is the program of this build.
+ShellResult run_shell(const std::filesystem::path& folder, const std::string& script);
 
 // The message of the exception that `work` throws, or nothing.
 template <typename Work>
