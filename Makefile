@@ -2,36 +2,51 @@
 JOBS ?= $(shell nproc)
 PREFIX ?= $(HOME)/.local
 
-# NODE=1 is for a camera such as a Raspberry Pi: no Torch, cross compilers, QEMU or tests.
+# NODE=1 is for a camera such as a Raspberry Pi: no Torch, cross compilers or QEMU.
 BUILD = build$(if $(NODE),-node)
-OPTIONS = $(if $(NODE),-DOCELLI_TRAIN=OFF -DOCELLI_FIRMWARE=OFF -DOCELLI_TESTS=OFF)
+TOOLS = $(if $(NODE),,train firmware)
 
-.PHONY: programs all configure install deb demo test fuzz lint format clean
+# $(call configure,TIERS) installs those tiers of scripts/packages.txt, and turns on the parts of the
+# build that are named after them. A part starts off, and once it is on it stays on.
+PARTS = train firmware tests
+option = OCELLI_$(shell echo $1 | tr a-z A-Z):BOOL
+define configure
+	@scripts/setup.sh program $1
+	@cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING \
+	  $(if $(wildcard $(BUILD)/CMakeCache.txt),,$(foreach part,$(PARTS),-D$(call option,$(part))=OFF)) \
+	  $(foreach part,$(filter $(PARTS),$1),-D$(call option,$(part))=ON) >/dev/null
+endef
 
-programs all: configure
-	cmake --build $(BUILD) -j $(JOBS) --target $@
+.PHONY: programs all install deb demo test fuzz lint format clean
 
-configure:
-	@scripts/setup.sh $(if $(NODE),node)
-	@test -f $(BUILD)/build.ninja || cmake -S . -B $(BUILD) -G Ninja $(OPTIONS)
+programs:
+	$(call configure,$(TOOLS))
+	cmake --build $(BUILD) -j $(JOBS) --target programs
+
+all:
+	$(call configure,$(TOOLS) tests footage)
+	cmake --build $(BUILD) -j $(JOBS)
 
 install: programs
 	cmake --install $(BUILD) --prefix "$(PREFIX)" --strip
 
 deb: programs
+	@scripts/setup.sh deb
 	cd $(BUILD) && cpack
 
-demo: configure
+demo:
+	$(call configure,footage)
 	cmake --build $(BUILD) -j $(JOBS) --target ocelli
 	$(BUILD)/ocelli demo -o $(BUILD)/demo.mp4
 
 test: all
-	ctest --test-dir build -j $(JOBS) --output-on-failure
+	@scripts/test.sh $(BUILD) -j $(JOBS)
 
 # A short, seeded run of every fuzzer. For a longer one: make fuzz FUZZ=-max_total_time=600
 FUZZ ?= -seed=1 -runs=20000 -max_total_time=10
 
-fuzz: configure
+fuzz:
+	$(call configure,$(TOOLS) tests fuzz)
 	cmake --build build -j $(JOBS) --target random_models
 	@test -f build/fuzz/build.ninja || cmake -S . -B build/fuzz -G Ninja \
 	  -DCMAKE_C_COMPILER=clang-16 -DCMAKE_CXX_COMPILER=clang++-16 \
@@ -40,6 +55,7 @@ fuzz: configure
 	scripts/fuzz.sh $(FUZZ)
 
 build/venv/linters: bench/linters.txt
+	@scripts/setup.sh lint
 	python3 -m venv build/venv
 	build/venv/bin/pip install --quiet -r $<
 	touch $@
@@ -47,6 +63,7 @@ build/venv/linters: bench/linters.txt
 SOURCES = $(wildcard $(shell git ls-files --cached --others --exclude-standard '*.h' '*.c' '*.cc'))
 
 lint: all build/venv/linters
+	@scripts/setup.sh lint
 	scripts/check_includes.sh
 	scripts/check_core.sh build/boards/cortex-m4/libocelli.a build/boards/cortex-m55/libocelli.a
 	build/venv/bin/ruff check bench
@@ -56,6 +73,7 @@ lint: all build/venv/linters
 	cmake --build build -j $(JOBS) --target clang_tidy clang_tidy_firmware -- -k 0
 
 format:
+	@scripts/setup.sh lint
 	@clang-format-14 -i $(SOURCES)
 
 clean:

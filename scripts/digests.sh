@@ -67,6 +67,7 @@ training=$(grep -o '^training/[^ ]*' digests.txt)
 if grep -q "^$training " "$recorded"; then
   diff "$recorded" digests.txt
 else
-  echo "[  SKIPPED ] $training: the digest was recorded on another kind of processor"
+  echo "skipped: its digest was recorded on another kind of processor"
+  echo "[  SKIPPED ] digests.training ($training)"  # as GoogleTest says it, for test.sh
   diff <(grep -v ^training/ "$recorded") <(grep -v ^training/ digests.txt)
 fi

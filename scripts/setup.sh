@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs the Debian packages in packages.txt that are missing. `setup.sh node` leaves out "the rest".
+# setup.sh TIER... installs the missing packages of those tiers of packages.txt, or of all tiers.
 set -eu
 
 if ! command -v dpkg-query >/dev/null; then
@@ -7,10 +7,11 @@ if ! command -v dpkg-query >/dev/null; then
   exit 0
 fi
 
-last='$'
-[ "${1-}" != node ] || last='/^# The rest/'
+packages=$(awk -v tiers=" $* " -F '[][]' '
+  /^\[/ { wanted = tiers == "  " || index(tiers, " " $2 " ") }
+  /^[a-z]/ && wanted' "$(dirname "$0")/packages.txt")
 missing=
-for package in $(sed -n "1,$last{/^#/!p}" "$(dirname "$0")/packages.txt"); do
+for package in $packages; do
   status=$(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null || true)
   [ "$status" = installed ] || missing="$missing $package"
 done
