@@ -65,6 +65,7 @@ SOURCES = $(wildcard $(shell git ls-files --cached --others --exclude-standard '
 lint: all build/venv/linters
 	@scripts/setup.sh lint
 	scripts/check_includes.sh
+	scripts/check_links.sh
 	scripts/check_core.sh build/boards/cortex-m4/libocelli.a build/boards/cortex-m55/libocelli.a
 	build/venv/bin/ruff check bench
 	build/venv/bin/ruff format --check bench
