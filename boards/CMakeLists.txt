@@ -9,6 +9,7 @@ set_target_properties(ocelli_cycles PROPERTIES
   PREFIX "" CXX_VISIBILITY_PRESET hidden LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/ocelli)
 install(TARGETS ocelli_cycles DESTINATION lib/ocelli)
 
+include(cross_compile.cmake)
 include(aarch64/infer.cmake)
 include(qemu/firmware.cmake)
 

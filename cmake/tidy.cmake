@@ -1,5 +1,5 @@
 # The `clang_tidy` target runs clang-tidy on every source of every target. A file is checked again only
-# when its object file has been rebuilt; `ninja tidy/host/io/file.cc` checks one.
+# when its object file has been rebuilt; `ninja tidy/host/base/file.cc` checks one.
 
 # Makes the file `stamp` once `source` passes. The remaining arguments go to clang-tidy.
 function(ocelli_tidy_step stamp source object)

@@ -10,20 +10,11 @@ set(flags -std=c++17 -O2 -Wall -Wextra -Wshadow -Werror -ffp-contract=off -I${PR
 ocelli_sources(sources ${PROJECT_SOURCE_DIR}/core/base/*.cc ${PROJECT_SOURCE_DIR}/core/nn/*.cc)
 set(objects)
 foreach(source IN LISTS sources ITEMS ${CMAKE_CURRENT_LIST_DIR}/infer_main.cc)
-  file(RELATIVE_PATH name ${PROJECT_SOURCE_DIR} ${source})
-  set(object ${CMAKE_CURRENT_BINARY_DIR}/aarch64/${name}.o)
-  add_custom_command(OUTPUT ${object}
-    COMMAND ${CMAKE_CXX_COMPILER_LAUNCHER} ${AARCH64_GCC} ${flags}
-            -MD -MF ${object}.d -c ${source} -o ${object}
-    DEPENDS ${source}
-    DEPFILE ${object}.d
-    COMMENT "Building ${name} for aarch64"
-    VERBATIM)
-  list(APPEND objects ${object})
-
-  if(name MATCHES "/(neon|infer_main)\\.cc$")
-    ocelli_tidy_step(tidy/aarch64/${name} ${source} ${object} -- --target=aarch64-linux-gnu ${flags})
+  set(tidy)
+  if(source MATCHES "/(neon|infer_main)\\.cc$")
+    set(tidy TIDY --target=aarch64-linux-gnu ${flags})
   endif()
+  ocelli_cross_compile(aarch64 ${source} ${AARCH64_GCC} ${flags} ${tidy})
 endforeach()
 
 add_custom_command(OUTPUT aarch64/infer

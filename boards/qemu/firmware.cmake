@@ -40,34 +40,25 @@ list(TRANSFORM headers REPLACE "\n " "-isystem")
 set(clang_flags --target=arm-none-eabi -fshort-enums -fomit-frame-pointer -nostdinc++ ${headers})
 
 # Appends to the list `objects`. Sources that only firmware compiles get a clang-tidy step here.
-function(ocelli_cross_compile target source)
-  file(RELATIVE_PATH name ${PROJECT_SOURCE_DIR} ${source})
-  set(object ${CMAKE_CURRENT_BINARY_DIR}/${target}/${name}.o)
-  set(compiler ${ARM_GCC} -Wno-psabi)
+function(ocelli_arm_compile target source)
+  set(flags ${cpu_${target}} ${arm_flags})
+  set(command ${ARM_GCC} -Wno-psabi ${flags})
   if(target STREQUAL "cortex-m55")
-    set(compiler ${ARM_CLANG} ${clang_flags})
+    set(command ${ARM_CLANG} ${clang_flags} ${flags})
+    file(STRINGS ${source} conditional REGEX "^#if.*__ARM_FEATURE")
+    if(conditional OR source MATCHES "/boards/qemu/")
+      list(APPEND command TIDY ${clang_flags} ${flags})
+    endif()
   endif()
-  add_custom_command(OUTPUT ${object}
-    COMMAND ${CMAKE_CXX_COMPILER_LAUNCHER} ${compiler} ${cpu_${target}} ${arm_flags}
-            -MD -MF ${object}.d -c ${source} -o ${object}
-    DEPENDS ${source}
-    DEPFILE ${object}.d
-    COMMENT "Building ${name} for ${target}"
-    VERBATIM)
-  set(objects ${objects} ${object} PARENT_SCOPE)
-
-  file(STRINGS ${source} conditional REGEX "^#if.*__ARM_FEATURE")
-  if(target STREQUAL "cortex-m55" AND (conditional OR name MATCHES "^boards/"))
-    ocelli_tidy_step(tidy/arm/${name} ${source} ${object}
-      -- ${clang_flags} ${cpu_${target}} ${arm_flags})
-  endif()
+  ocelli_cross_compile(${target} ${source} ${command})
+  set(objects ${objects} PARENT_SCOPE)
 endfunction()
 
 get_target_property(core_sources ocelli_core SOURCES)
 foreach(target IN LISTS arm_targets)
   set(objects)
   foreach(source IN LISTS core_sources)
-    ocelli_cross_compile(${target} ${source})
+    ocelli_arm_compile(${target} ${source})
   endforeach()
   add_custom_command(OUTPUT ${target}/libocelli.a
     COMMAND ${CMAKE_COMMAND} -E rm -f ${target}/libocelli.a
@@ -75,7 +66,7 @@ foreach(target IN LISTS arm_targets)
     DEPENDS ${objects}
     VERBATIM)
   set(objects)
-  ocelli_cross_compile(${target} ${CMAKE_CURRENT_LIST_DIR}/machine.cc)
+  ocelli_arm_compile(${target} ${CMAKE_CURRENT_LIST_DIR}/machine.cc)
   set(machine_${target} ${objects})
 endforeach()
 
@@ -88,7 +79,7 @@ function(ocelli_firmware name source)
   set(script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/link.ld)
   foreach(target IN LISTS targets)
     set(objects ${machine_${target}})
-    ocelli_cross_compile(${target} ${source})
+    ocelli_arm_compile(${target} ${source})
     set(elf ${firmware_folder}/${target}/${name}.elf)
     add_custom_command(OUTPUT ${elf}
       COMMAND ${ARM_GCC} ${cpu_${target}} ${arm_abi} -nostartfiles ${ram_${target}} -T ${script}

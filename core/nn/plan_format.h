@@ -8,6 +8,7 @@
 #include <cstdint>
 
 #include "core/base/span.h"
+#include "core/nn/kernel_sets.h"
 #include "core/nn/reference/nonlinear.h"
 #include "core/nn/reference/strided.h"
 #include "core/nn/reference/window.h"
@@ -50,8 +51,6 @@ struct View {
     return dense_pixels() && pixel_bytes == int64_t{channels} * element_bytes;
   }
 };
-
-enum class KernelSetId : uint32_t { kPortable, kArmDsp, kHelium, kNeon, kAvx2, kAvx512 };
 
 enum class LayerKind : uint32_t {
   kInput,  // asks the caller for rows

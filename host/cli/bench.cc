@@ -20,8 +20,8 @@ struct Options : EngineOptions {
   bool functions = false, json = false;
 };
 
-void set_cost(Json& entry, Cost cost, Target machine) {
-  if (has_cycle_model(machine)) entry["cycles"] = cost.cycles;
+void set_cost(Json& entry, Cost cost, Target target) {
+  if (has_cycle_model(target)) entry["cycles"] = cost.cycles;
   entry["instructions"] = cost.instructions;
 }
 
@@ -35,23 +35,23 @@ void measure_on_host(const Job& job, const Options& options, Json& report) {
 }
 
 void measure_in_qemu(const Job& job, const Options& options, Json& report) {
-  const Target machine = options.machine();
-  const Profile counted = profile(machine, job);
+  const Target target = options.firmware();
+  const Profile counted = profile(target, job);
   if (!options.keep_firmware.empty()) {
-    write_file(options.keep_firmware, standalone_firmware(machine, job, counted.whole.output));
+    write_file(options.keep_firmware, standalone_firmware(target, job, counted.whole.output));
   }
-  set_cost(report, counted.whole.cost, machine);
+  set_cost(report, counted.whole.cost, target);
   report["measured_ram_bytes"] = counted.whole.ram_bytes;
   report["stack_bytes"] = counted.whole.stack_bytes;
-  report["code_bytes"] = firmware_code_bytes("infer", machine);
+  report["code_bytes"] = firmware_code_bytes("infer", target);
   report["steps"] = counted.steps;
-  set_cost(report["longest_step"], counted.longest_step, machine);
+  set_cost(report["longest_step"], counted.longest_step, target);
   for (size_t i = 0; i < counted.layers.size(); ++i)
-    set_cost(report["layers"][i], counted.layers[i], machine);
+    set_cost(report["layers"][i], counted.layers[i], target);
   if (!options.functions) return;
   for (const FunctionCost& function : counted.functions) {
     report["functions"].push_back({{"name", function.name}});
-    set_cost(report["functions"].back(), function.cost, machine);
+    set_cost(report["functions"].back(), function.cost, target);
   }
 }
 

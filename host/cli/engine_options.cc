@@ -16,8 +16,10 @@ namespace ocelli::cli {
 void EngineOptions::declare(CLI::App& app, bool offer_reference) {
   app.add_option("MODEL", model, "An int8 .tflite file, or the name of a built-in model")
       ->required();
+  std::vector<std::string> processors(std::begin(kTargetNames), std::end(kTargetNames));
+  std::erase(processors, target_name(Target::kPortable));  // which --kernels chooses
   app.add_option("--on", on, "The processor. A Cortex-M is emulated by QEMU")
-      ->transform(CLI::IsMember({"host", "cortex-m4", "cortex-m7", "cortex-m55"}, CLI::ignore_case))
+      ->transform(CLI::IsMember(processors, CLI::ignore_case))
       ->type_name("TARGET")
       ->capture_default_str();
   std::vector<std::string> choices{"tuned", "portable", "avx2"};
@@ -51,14 +53,14 @@ void EngineOptions::protect_model_from(const std::string& output) const {
 }
 
 // The M4 has a firmware with only the portable kernels in it.
-Target EngineOptions::machine() const {
+Target EngineOptions::firmware() const {
   const Target target = named<Target>(kTargetNames, on);
   return target == Target::kCortexM4 && kernels == "portable" ? Target::kPortable : target;
 }
 
 CompileOptions EngineOptions::compile_options() const {
   const bool avx2 = kernels == "avx2";
-  if (avx2 && (!on_host() || nn::find_kernels(nn::KernelSetId::kAvx2) == nullptr)) {
+  if (avx2 && (!on_host() || nn::avx2_kernels() == nullptr)) {
     throw Error("--kernels avx2 needs --on host, and a processor that has AVX2");
   }
   return {.target = kernels == "portable" ? Target::kPortable : named<Target>(kTargetNames, on),

@@ -24,7 +24,7 @@ struct EngineOptions {
   void protect_model_from(const std::string& output) const;
 
   bool on_host() const { return on == "host"; }
-  Target machine() const;  // whose firmware runs it
+  Target firmware() const;  // whose firmware runs it
   CompileOptions compile_options() const;
   // The same, with a detector's description attached, as in a plan that is deployed.
   CompileOptions plan_options(const Graph& graph) const;

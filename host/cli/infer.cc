@@ -21,7 +21,7 @@ std::vector<uint8_t> infer(const Graph& graph, std::vector<uint8_t> input, const
   }
   CompiledModel model = compile(graph, options.compile_options());
   if (options.on_host()) return Session(model).infer(input);
-  return emulate(options.machine(), {std::move(model), std::move(input)}).output;
+  return emulate(options.firmware(), {std::move(model), std::move(input)}).output;
 }
 
 int execute(const Options& options) {

@@ -66,7 +66,10 @@ struct KernelSet {
                      int32_t count) = nullptr;
 };
 
-// Null if this build or this processor lacks the set.
-const KernelSet* find_kernels(KernelSetId id);
+// Each is null if this build or this processor lacks the set.
+const KernelSet* find_kernels(KernelSetId set);
+#define OCELLI_ROW(id, name, sources) const KernelSet* name##_kernels();
+OCELLI_KERNEL_SETS(OCELLI_ROW)
+#undef OCELLI_ROW
 
 }  // namespace ocelli::nn

@@ -25,7 +25,7 @@ void check(bool succeeded, const char* what) {
 }
 
 pid_t start_qemu(Target target, const std::filesystem::path& folder, int uart) {
-  const char* const machine = machine_name(target);
+  const char* const machine = machine_of(target).name;
   const pid_t child = fork();
   check(child >= 0, "start QEMU");
   if (child > 0) return child;

@@ -16,31 +16,31 @@ namespace {
 
 using namespace compiler;
 
-size_t ram_bytes(size_t region_bytes, const Machine& machine) {
-  return region_bytes + sizeof(nn::Executor) + machine.stack_bytes;
+size_t ram_bytes(size_t region_bytes, const CostModel& costs) {
+  return region_bytes + sizeof(nn::Executor) + costs.stack_bytes;
 }
 
-size_t ram_bytes(const Layout& layout, const Machine& machine) {
-  return ram_bytes(layout.arena_bytes + layout.fast_bytes, machine);
+size_t ram_bytes(const Layout& layout, const CostModel& costs) {
+  return ram_bytes(layout.arena_bytes + layout.fast_bytes, costs);
 }
 
 // The layout with the lowest price. A partition's own bytes never overstate a layout's, so they
 // tell which ones need not be laid out at all.
 template <typename Price>
-Layout cheapest_layout(const Program& program, const Machine& machine, size_t fast_bytes,
+Layout cheapest_layout(const Program& program, const CostModel& costs, size_t fast_bytes,
                        Price price) {
   Scheduler scheduler(program);
-  std::vector<Partition> partitions = best_partitions(program, scheduler, machine, fast_bytes);
+  std::vector<Partition> partitions = best_partitions(program, scheduler, costs, fast_bytes);
   const auto hoped_for = [&](const Partition& partition) {
-    return price(partition.cycles, ram_bytes(partition.peak_bytes, machine));
+    return price(partition.cycles, ram_bytes(partition.peak_bytes, costs));
   };
   std::ranges::stable_sort(partitions, {}, hoped_for);
   Layout best;
   double lowest = HUGE_VAL;
   for (const Partition& partition : partitions) {
     if (hoped_for(partition) >= lowest) break;
-    Layout layout = lay_out(program, scheduler, partition, machine, fast_bytes);
-    const double actual = price(partition.cycles, ram_bytes(layout, machine));
+    Layout layout = lay_out(program, scheduler, partition, costs, fast_bytes);
+    const double actual = price(partition.cycles, ram_bytes(layout, costs));
     if (actual < lowest) lowest = actual, best = std::move(layout);
   }
   return best;
@@ -63,7 +63,7 @@ Layout cheapest_layout(const Program& program, const Machine& machine, size_t fa
 // If no plan is within the limit, the smallest.
 CompiledModel best_plan(const Graph& graph, const CompileOptions& options) {
   const Backend& backend = backend_for(options);
-  const Machine machine = backend.machine();
+  const CostModel costs = backend.costs();
   Program program = lower(graph, options.stream_input);
   fold(program);
   select_kernels(program, backend);
@@ -73,17 +73,17 @@ CompiledModel best_plan(const Graph& graph, const CompileOptions& options) {
 
   // Prices are logarithms of cycles. Past the limit only bytes count, and any plan within it wins.
   const Layout layout =
-      cheapest_layout(program, machine, options.fast_bytes, [&](double cycles, size_t ram) {
+      cheapest_layout(program, costs, options.fast_bytes, [&](double cycles, size_t ram) {
         const auto bytes = static_cast<double>(ram);
-        if (!options.ram_limit) return std::log(cycles + 1) + machine.ram_weight * std::log2(bytes);
+        if (!options.ram_limit) return std::log(cycles + 1) + costs.ram_weight * std::log2(bytes);
         return ram <= *options.ram_limit ? std::log(cycles + 1) : 1000 + bytes;
       });
 
-  CompiledModel model{.plan = emit(program, layout, machine, options.attachment),
+  CompiledModel model{.plan = emit(program, layout, costs, options.attachment),
                       .layers = report(graph, program, layout),
                       .arena_bytes = layout.arena_bytes,
                       .fast_bytes = layout.fast_bytes,
-                      .ram_bytes = ram_bytes(layout, machine),
+                      .ram_bytes = ram_bytes(layout, costs),
                       .macs = macs(graph),
                       .estimated_cycles = 0};
   for (const LayerReport& layer : model.layers) model.estimated_cycles += layer.estimated_cycles;

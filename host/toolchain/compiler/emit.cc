@@ -22,10 +22,10 @@ int pixels_per_call(const LoweredLayer& layer) {
 
 class Emitter {
  public:
-  Emitter(const Program& program, const Layout& layout, const Machine& machine)
+  Emitter(const Program& program, const Layout& layout, const CostModel& costs)
       : program_(program),
         layout_(layout),
-        alignment_(machine.alignment),
+        alignment_(costs.alignment),
         buffers_(layout.storages) {}
 
   Bytes run(const Bytes& attachment) {
@@ -139,9 +139,9 @@ class Emitter {
 
 }  // namespace
 
-Bytes emit(const Program& program, const Layout& layout, const Machine& machine,
+Bytes emit(const Program& program, const Layout& layout, const CostModel& costs,
            const Bytes& attachment) {
-  return Emitter(program, layout, machine).run(attachment);
+  return Emitter(program, layout, costs).run(attachment);
 }
 
 }  // namespace ocelli::compiler

@@ -5,7 +5,7 @@
 
 namespace ocelli::compiler {
 
-Bytes emit(const Program& program, const Layout& layout, const Machine& machine,
+Bytes emit(const Program& program, const Layout& layout, const CostModel& costs,
            const Bytes& attachment);
 
 }  // namespace ocelli::compiler

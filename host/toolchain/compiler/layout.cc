@@ -27,7 +27,7 @@ Block storage_block(const Storage& storage, const Schedule& schedule, int index)
 }
 
 Layout lay_out(const Program& program, Scheduler& scheduler, const Partition& partition,
-               const Machine& machine, size_t fast_bytes) {
+               const CostModel& costs, size_t fast_bytes) {
   Layout layout{.schedule = scheduler.schedule(partition.segments),
                 .storages = std::vector<nn::Buffer>(program.storages.size()),
                 .scratch = std::vector<nn::Buffer>(program.layers.size())};
@@ -58,8 +58,8 @@ Layout lay_out(const Program& program, Scheduler& scheduler, const Partition& pa
   }
 
   const int64_t good_enough =
-      machine.ram_weight > 0 ? partition.peak_bytes * 101 / 100 : partition.peak_bytes * 3 / 2;
-  const Allocation allocation = allocate(blocks, machine.alignment, fast_bytes, good_enough);
+      costs.ram_weight > 0 ? partition.peak_bytes * 101 / 100 : partition.peak_bytes * 3 / 2;
+  const Allocation allocation = allocate(blocks, costs.alignment, fast_bytes, good_enough);
   for (size_t i = 0; i < storage_blocks.size(); ++i) {
     if (storage_blocks[i] != kNone) layout.storages[i] = allocation.buffers[storage_blocks[i]];
   }

@@ -19,6 +19,6 @@ struct Layout {
 Block storage_block(const Storage& storage, const Schedule& schedule, int index);
 
 Layout lay_out(const Program& program, Scheduler& scheduler, const Partition& partition,
-               const Machine& machine, size_t fast_bytes);
+               const CostModel& costs, size_t fast_bytes);
 
 }  // namespace ocelli::compiler

@@ -30,7 +30,7 @@ double spill(int64_t bytes, int64_t room) {
 }
 
 // Sorted by their ends.
-std::vector<Choice> choices(const Program& program, Scheduler& scheduler, const Machine& machine,
+std::vector<Choice> choices(const Program& program, Scheduler& scheduler, const CostModel& costs,
                             size_t fast_bytes) {
   const int layers = static_cast<int>(program.layers.size());
   const auto is_narrow = [&](int cut) {
@@ -38,7 +38,7 @@ std::vector<Choice> choices(const Program& program, Scheduler& scheduler, const 
            scheduler.bytes_before(cut) <=
                std::min(scheduler.bytes_before(cut - 1), scheduler.bytes_before(cut + 1));
   };
-  const int longest = machine.ram_weight > 0 ? kLongest : kLongestInAnyBand;
+  const int longest = costs.ram_weight > 0 ? kLongest : kLongestInAnyBand;
   std::vector<Choice> all;
   for (int end = 1; end <= layers; ++end) {
     int height = 0;
@@ -49,7 +49,7 @@ std::vector<Choice> choices(const Program& program, Scheduler& scheduler, const 
         const Segment segment{first, end, band};
         const SegmentCost cost = scheduler.price(segment);
         const double slowdown =
-            1 + machine.cache_penalty * spill(cost.peak_bytes, machine.cache_bytes) +
+            1 + costs.cache_penalty * spill(cost.peak_bytes, costs.cache_bytes) +
             kSlowRegionPenalty * spill(cost.hot_bytes, static_cast<int64_t>(fast_bytes));
         all.push_back({segment, cost.cycles * slowdown, cost.peak_bytes});
         if (band >= height || end - first > kLongestInAnyBand) break;
@@ -83,8 +83,8 @@ std::optional<Partition> fastest_within(const std::vector<Choice>& all, int laye
 }  // namespace
 
 std::vector<Partition> best_partitions(const Program& program, Scheduler& scheduler,
-                                       const Machine& machine, size_t fast_bytes) {
-  const std::vector<Choice> all = choices(program, scheduler, machine, fast_bytes);
+                                       const CostModel& costs, size_t fast_bytes) {
+  const std::vector<Choice> all = choices(program, scheduler, costs, fast_bytes);
   const int layers = static_cast<int>(program.layers.size());
   std::vector<Partition> front;
   for (int64_t bytes = INT64_MAX; auto partition = fastest_within(all, layers, bytes);) {

@@ -15,6 +15,6 @@ struct Partition {
 
 // From the fastest partition to the smallest, each the fastest within its bytes.
 std::vector<Partition> best_partitions(const Program& program, Scheduler& scheduler,
-                                       const Machine& machine, size_t fast_bytes);
+                                       const CostModel& costs, size_t fast_bytes);
 
 }  // namespace ocelli::compiler

@@ -19,10 +19,10 @@ Bytes parameters_for(const Filter& filter, const Kernel& kernel) {
 }
 
 // Makes room for a convolution's patches, and returns the cycles to gather a row of them.
-double plan_patches(LoweredLayer& layer, nn::FilterParameters& p, const Machine& machine) {
+double plan_patches(LoweredLayer& layer, nn::FilterParameters& p, const CostModel& costs) {
   if (layer.kernel.reads_windows || reads_pixel_for_pixel(p.window)) return 0;
   const int tile = layer.kernel.tile;
-  p.patches = std::min(std::max(machine.patch_bytes / p.patch_bytes() / tile, 1) * tile,
+  p.patches = std::min(std::max(costs.patch_bytes / p.patch_bytes() / tile, 1) * tile,
                        layer.output.height * layer.output.width);
   layer.kernel.scratch_bytes += p.patch_area();
   // Each batch is a call to the kernel. Each piece of a row, and each window that reaches the
@@ -34,42 +34,42 @@ double plan_patches(LoweredLayer& layer, nn::FilterParameters& p, const Machine&
     edges += x.dilation > 1 || nn::taps_inside(x, at).count() < x.filter ? 1 : 0;
   }
   const double calls = 3 * (1 + batches) + 3 * edges + x.output / 4.0;
-  return (0.5 + batches) * machine.step + p.window.y.filter * calls * machine.call +
-         x.output * p.depth() * machine.copy;
+  return (0.5 + batches) * costs.step + p.window.y.filter * calls * costs.call +
+         x.output * p.depth() * costs.copy;
 }
 
 // Where RAM is no object, maximum pooling gets a row of it, and is several times faster.
-size_t pool_scratch(const LoweredLayer& layer, const Machine& machine) {
-  if (layer.kind != kPool || machine.ram_weight > 0) return 0;
+size_t pool_scratch(const LoweredLayer& layer, const CostModel& costs) {
+  if (layer.kind != kPool || costs.ram_weight > 0) return 0;
   const auto pool = load<nn::PoolParameters>(layer.parameters.data());
   if (pool.kind != nn::PoolParameters::Kind::kMax) return 0;
   return nn::padded_width(pool.window.x) * pool.window.input_channels;
 }
 
 // For one output row of a layer that has no weights.
-double row_cycles(const LoweredLayer& layer, const Machine& machine) {
+double row_cycles(const LoweredLayer& layer, const CostModel& costs) {
   const auto elements = static_cast<double>(layer.output.row_elements());
   switch (layer.kind) {
     case kPool: {
       const auto window = load<nn::PoolParameters>(layer.parameters.data()).window;
-      return elements * window.y.filter * window.x.filter * machine.pool_tap +
-             layer.output.width * 4 * machine.call;
+      return elements * window.y.filter * window.x.filter * costs.pool_tap +
+             layer.output.width * 4 * costs.call;
     }
     case kCopy: {
       const auto copy = load<nn::CopyParameters>(layer.parameters.data());
       double runs = 1;
       for (int i = 0; i < copy.loop_count; ++i) runs *= copy.loops[i].count;
-      return runs * (copy.run_bytes == 1 ? machine.call / 6
-                                         : machine.call + copy.run_bytes * machine.copy);
+      return runs *
+             (copy.run_bytes == 1 ? costs.call / 6 : costs.call + copy.run_bytes * costs.copy);
     }
     case kResize:
-      return layer.output.width * machine.call + elements * machine.copy;
+      return layer.output.width * costs.call + elements * costs.copy;
     case kSoftmax:
-      return elements * machine.softmax;
+      return elements * costs.softmax;
     case kQuantize:
-      return elements * machine.quantize;
+      return elements * costs.quantize;
     case kDequantize:
-      return elements * machine.quantize / 4;
+      return elements * costs.quantize / 4;
     default:
       return 0;
   }
@@ -83,11 +83,11 @@ void shorten_sum(nn::Combination& combination) {
   }
 }
 
-double tail_cycles(const LoweredLayer& layer, const Machine& machine) {
+double tail_cycles(const LoweredLayer& layer, const CostModel& costs) {
   const auto& [first_table, combination, last_table] = layer.tail;
-  double each = (first_table ? machine.table : 0) + (last_table ? machine.table : 0);
+  double each = (first_table ? costs.table : 0) + (last_table ? costs.table : 0);
   if (combination) {
-    const double cycles[] = {machine.add, machine.mul, machine.linear_sum};
+    const double cycles[] = {costs.add, costs.mul, costs.linear_sum};
     each += cycles[static_cast<int>(combination->kind)];
   }
   return each * static_cast<double>(layer.output.row_elements());
@@ -96,7 +96,7 @@ double tail_cycles(const LoweredLayer& layer, const Machine& machine) {
 }  // namespace
 
 void select_kernels(Program& program, const Backend& backend) {
-  const Machine machine = backend.machine();
+  const CostModel costs = backend.costs();
   for (LoweredLayer& layer : program.layers) {
     if (layer.kind != kDepthwise) continue;
     layer.kernel = backend.depthwise(layer.filter);
@@ -113,7 +113,7 @@ void select_kernels(Program& program, const Backend& backend) {
     double per_row = 0;
     if (layer.kind == kConv) {
       layer.kernel = backend.matmul(layer.filter, stages ? &next->kernel : nullptr);
-      per_row += plan_patches(layer, layer.filter.parameters, machine);
+      per_row += plan_patches(layer, layer.filter.parameters, costs);
       layer.parameters = parameters_for(layer.filter, layer.kernel);
     } else if (stages) {
       layer.kernel.set = next->kernel.set;
@@ -121,13 +121,13 @@ void select_kernels(Program& program, const Backend& backend) {
       layer.parameters = next->parameters;
       per_row += next->kernel.cycles_to_stage * static_cast<double>(layer.output.row_elements());
     } else if (layer.kind != kDepthwise) {
-      layer.kernel.set = machine.set;
-      layer.kernel.scratch_bytes = pool_scratch(layer, machine);
-      per_row += row_cycles(layer, machine);
+      layer.kernel.set = costs.set;
+      layer.kernel.scratch_bytes = pool_scratch(layer, costs);
+      per_row += row_cycles(layer, costs);
     }
-    if (layer.tail.combination && machine.linear_sum > 0) shorten_sum(*layer.tail.combination);
-    per_row += tail_cycles(layer, machine);
-    layer.kernel.cycles = [per_row, step = machine.step, own = layer.kernel.cycles](int rows) {
+    if (layer.tail.combination && costs.linear_sum > 0) shorten_sum(*layer.tail.combination);
+    per_row += tail_cycles(layer, costs);
+    layer.kernel.cycles = [per_row, step = costs.step, own = layer.kernel.cycles](int rows) {
       return step + rows * per_row + (own ? own(rows) : 0);
     };
   }

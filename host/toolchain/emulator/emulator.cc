@@ -62,18 +62,12 @@ void throw_if_failed(ProcessResult result, Target target, int cpu_seconds) {
 
 }  // namespace
 
-const char* machine_name(Target target) {
-  return has_cycle_model(target)       ? "mps2-an386"
-         : target == Target::kCortexM7 ? "mps2-an500"
-                                       : "mps3-an547";
-}
-
 FirmwareRun run_firmware(std::string_view program, Target target, std::span<const uint8_t> input,
                          const EmulatorOptions& options) {
   // QEMU works in this folder, so that no path has to survive its option syntax.
   const TemporaryFolder folder;
   write_file(folder / "firmware.elf", firmware_image(program, target, input));
-  std::vector<std::string> command{"qemu-system-arm", "-M",      machine_name(target),
+  std::vector<std::string> command{"qemu-system-arm", "-M",      machine_of(target).name,
                                    "-semihosting",    "-kernel", "firmware.elf"};
   for (const char* device : {"-display", "-monitor", "-serial"})
     command.insert(command.end(), {device, "none"});

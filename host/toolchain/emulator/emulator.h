@@ -50,13 +50,8 @@ struct EmulatorOptions {
   int cpu_seconds = 300;
 };
 
-// Whether `target` runs on the Cortex-M4 machine. Target::kPortable does, with only those kernels.
-constexpr bool has_cycle_model(Target target) {
-  return target == Target::kCortexM4 || target == Target::kPortable;
-}
-
-// For QEMU's option -M.
-const char* machine_name(Target target);
+constexpr Machine machine_of(Target target) { return spec_of(target).machine.value(); }
+constexpr bool has_cycle_model(Target target) { return machine_of(target).has_cycle_model; }
 
 // The ELF file of a program named in boards/CMakeLists.txt, with `input` inside it.
 std::vector<uint8_t> firmware_image(std::string_view program, Target target,

@@ -24,7 +24,7 @@ void append_job(std::vector<uint8_t>& jobs, JobKind kind, const Job& job, Bytes 
   }
 }
 
-FirmwareRun run_jobs(Target machine, JobKind kind, std::span<const Job> jobs, bool count) {
+FirmwareRun run_jobs(Target target, JobKind kind, std::span<const Job> jobs, bool count) {
   std::vector<uint8_t> input;
   int64_t macs = 0;
   for (const Job& job : jobs) {
@@ -32,7 +32,7 @@ FirmwareRun run_jobs(Target machine, JobKind kind, std::span<const Job> jobs, bo
     macs += job.model.macs;
   }
   // Ten times what the slowest kernels take on a slow computer.
-  return run_firmware(kProgram, machine, input,
+  return run_firmware(kProgram, target, input,
                       {.count = count, .cpu_seconds = static_cast<int>(60 + macs / 1'000'000)});
 }
 
@@ -78,41 +78,41 @@ std::span<const Job> first_batch(std::span<const Job> jobs) {
 }
 
 // A batch that fails is halved until the job at fault is alone.
-void run_batch(Target machine, std::span<const Job> jobs, bool count,
+void run_batch(Target target, std::span<const Job> jobs, bool count,
                std::vector<Emulated>& results) {
   try {
-    for (Emulated& result : results_of(run_jobs(machine, JobKind::kWhole, jobs, count), jobs)) {
+    for (Emulated& result : results_of(run_jobs(target, JobKind::kWhole, jobs, count), jobs)) {
       results.push_back(std::move(result));
     }
   } catch (const Error& error) {
     if (jobs.size() == 1) throw Error("job {}: {}", results.size(), error.what());
-    run_batch(machine, jobs.first(jobs.size() / 2), count, results);
-    run_batch(machine, jobs.subspan(jobs.size() / 2), count, results);
+    run_batch(target, jobs.first(jobs.size() / 2), count, results);
+    run_batch(target, jobs.subspan(jobs.size() / 2), count, results);
     throw;
   }
 }
 
 }  // namespace
 
-std::vector<Emulated> emulate(Target machine, std::span<const Job> jobs, bool count) {
+std::vector<Emulated> emulate(Target target, std::span<const Job> jobs, bool count) {
   std::vector<Emulated> results;
   while (results.size() < jobs.size()) {
-    run_batch(machine, first_batch(jobs.subspan(results.size())), count, results);
+    run_batch(target, first_batch(jobs.subspan(results.size())), count, results);
   }
   return results;
 }
 
-Emulated emulate(Target machine, const Job& job, bool count) {
-  return results_of(run_jobs(machine, JobKind::kWhole, {&job, 1}, count), {&job, 1}).front();
+Emulated emulate(Target target, const Job& job, bool count) {
+  return results_of(run_jobs(target, JobKind::kWhole, {&job, 1}, count), {&job, 1}).front();
 }
 
-Profile profile(Target machine, const Job& job) {
-  const FirmwareRun whole = run_jobs(machine, JobKind::kWhole, {&job, 1}, true);
+Profile profile(Target target, const Job& job) {
+  const FirmwareRun whole = run_jobs(target, JobKind::kWhole, {&job, 1}, true);
   Profile made{.whole = results_of(whole, {&job, 1}).front(),
                .functions = whole.functions,
                .layers = std::vector<Cost>(job.model.layers.size())};
 
-  const FirmwareRun stepped = run_jobs(machine, JobKind::kByStep, {&job, 1}, true);
+  const FirmwareRun stepped = run_jobs(target, JobKind::kByStep, {&job, 1}, true);
   Bytes layers = stepped.output;
   for (const auto& [depth, cost] : stepped.regions) {
     const auto layer = take<uint32_t>(layers);
@@ -124,10 +124,10 @@ Profile profile(Target machine, const Job& job) {
   return made;
 }
 
-std::vector<uint8_t> standalone_firmware(Target machine, const Job& job, Bytes expected_output) {
+std::vector<uint8_t> standalone_firmware(Target target, const Job& job, Bytes expected_output) {
   std::vector<uint8_t> input;
   append_job(input, JobKind::kSelfTest, job, expected_output);
-  return firmware_image(kProgram, machine, input);
+  return firmware_image(kProgram, target, input);
 }
 
 }  // namespace ocelli

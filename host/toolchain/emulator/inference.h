@@ -23,8 +23,8 @@ struct Emulated {
 };
 
 // Many jobs share one start of QEMU. If one fails, the Error starts with "job N".
-std::vector<Emulated> emulate(Target machine, std::span<const Job> jobs, bool count = false);
-Emulated emulate(Target machine, const Job& job, bool count = false);
+std::vector<Emulated> emulate(Target target, std::span<const Job> jobs, bool count = false);
+Emulated emulate(Target target, const Job& job, bool count = false);
 
 struct Profile {
   Emulated whole;
@@ -35,11 +35,11 @@ struct Profile {
   Cost longest_step{};
 };
 
-Profile profile(Target machine, const Job& job);
+Profile profile(Target target, const Job& job);
 
 // An ELF file that needs nothing else. It runs one inference between the markers, and exits by
 // semihosting with success only if it made `expected_output`.
-std::vector<uint8_t> standalone_firmware(Target machine, const Job& job,
+std::vector<uint8_t> standalone_firmware(Target target, const Job& job,
                                          std::span<const uint8_t> expected_output);
 
 }  // namespace ocelli

@@ -81,7 +81,8 @@ std::string plain_name(std::string name) {
   return name;
 }
 
-Facts facts_of(const Options& options, const CompiledModel& model, const Linked& linked) {
+TemplateVariables variables_of(const Options& options, const CompiledModel& model,
+                               const Linked& linked) {
   const Target target = target_of(options);
   const std::string processor(target == Target::kHost ? "64-bit Arm" : target_name(target));
   std::vector<std::string_view> formats;
@@ -106,26 +107,25 @@ Facts facts_of(const Options& options, const CompiledModel& model, const Linked&
 }
 
 // What runs the example of the CMake form in QEMU.
-Files emulation(Target target, Facts facts) {
-  facts["MACHINE"] = machine_name(target);
-  facts["CPU_FLAGS"] = fmt::format("-mcpu={}{}", target_name(target),
-                                   target == Target::kCortexM7 ? " -mfpu=fpv5-sp-d16" : "");
-  Files files = read_templates("boards/forms/emulation", facts);
+Files emulation(Target target, TemplateVariables variables) {
+  variables["MACHINE"] = machine_of(target).name;
+  variables["CPU_FLAGS"] = spec_of(target).core;
+  Files files = read_templates("boards/forms/emulation", variables);
   for (const std::string name : {"machine.h", "machine.cc", "link.ld", "memory.cmake"}) {
     files["qemu/boards/qemu/" + name] = {read_text(shipped("boards/qemu/" + name))};
   }
   return files;
 }
 
-Files library(Form form, const Files& sources, Facts facts) {
+Files library(Form form, const Files& sources, TemplateVariables variables) {
   for (const auto& [path, file] : sources) {
     if (path.ends_with(".h")) continue;
-    facts[is_node_source(path) ? "NODE_SOURCES" : "SOURCES"] += fmt::format("  src/{}\n", path);
+    variables[is_node_source(path) ? "NODE_SOURCES" : "SOURCES"] += fmt::format("  src/{}\n", path);
   }
   Files files =
-      read_templates(fmt::format("boards/forms/{}", kFormNames[static_cast<int>(form)]), facts);
-  facts["GUIDE"] = files.extract("GUIDE.md").mapped().bytes;
-  Files contents = read_templates("boards/forms/library", facts);
+      read_templates(fmt::format("boards/forms/{}", kFormNames[static_cast<int>(form)]), variables);
+  variables["GUIDE"] = files.extract("GUIDE.md").mapped().bytes;
+  Files contents = read_templates("boards/forms/library", variables);
   add(contents, "src/", sources);
   contents["LICENSE"] = {read_text(shipped("LICENSE"))};
   if (form != Form::kArduino) {
@@ -138,13 +138,13 @@ Files library(Form form, const Files& sources, Facts facts) {
 }
 
 // The folder `camera` has the application, and what is beside it tells the SDK how to build it.
-Files camera(const Port& port, Form form, const Facts& facts) {
+Files camera(const Port& port, Form form, const TemplateVariables& variables) {
   const std::string folder = fmt::format("boards/ports/{}", port.board);
   Files files =
-      read_templates(form == Form::kArduino ? "boards/ports/esp32-s3-sketch" : folder, facts);
-  add(files, "camera/", read_templates("boards/ports/shared", facts));
+      read_templates(form == Form::kArduino ? "boards/ports/esp32-s3-sketch" : folder, variables);
+  add(files, "camera/", read_templates("boards/ports/shared", variables));
   if (form == Form::kArduino) {
-    for (const auto& [name, file] : read_templates(folder + "/camera", facts)) {
+    for (const auto& [name, file] : read_templates(folder + "/camera", variables)) {
       if (name.ends_with(".c") || name.ends_with(".h") || name.ends_with(".csv")) {
         files["camera/" + name] = file;
       }
@@ -174,20 +174,20 @@ Project make_project(const Graph& model, const Options& options) {
   if (linked.pixel_formats == 0) linked.pixel_formats = OCELLI_LINKED_PIXEL_FORMATS;
 
   const bool built_in = !options.storage && !(port && port->needs_storage);
-  Facts facts = facts_of(options, project.fit.model, linked);
-  facts["IS_DETECTOR"] = has_description(model) ? "1" : "0";
-  facts["BUILT_IN"] = built_in ? "1" : "0";
-  facts["WHERE"] = built_in ? "compiled in" : "loaded from storage";
+  TemplateVariables variables = variables_of(options, project.fit.model, linked);
+  variables["IS_DETECTOR"] = has_description(model) ? "1" : "0";
+  variables["BUILT_IN"] = built_in ? "1" : "0";
+  variables["WHERE"] = built_in ? "compiled in" : "loaded from storage";
   Files sources = core_sources(linked);
   if (built_in) sources["ocelli_model_plan.c"] = {plan_source(plan)};
 
-  Files files = library(project.form, sources, facts);
+  Files files = library(project.form, sources, variables);
   files["model.plan"] = {{plan.begin(), plan.end()}};
   const Target target = target_of(options);
-  if (project.form == Form::kCMake && target != Target::kHost && target != Target::kPortable) {
-    add(files, "", emulation(target, facts));
+  if (project.form == Form::kCMake && !spec_of(target).core.empty()) {
+    add(files, "", emulation(target, variables));
   }
-  if (port) project.files = camera(*port, project.form, facts);
+  if (port) project.files = camera(*port, project.form, variables);
   add(project.files, port ? "ocelli/" : "", files);
   if (project.files.contains("example/main.c")) {
     project.files["example/main.c"].kind = Kind::kEditable;

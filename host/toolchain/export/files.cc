@@ -11,15 +11,16 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// In one pass, so that a fact is never searched for names.
-std::string fill(std::string_view text, const Facts& facts) {
+// In one pass, so that a value is never searched for names.
+std::string fill(std::string_view text, const TemplateVariables& variables) {
   std::string filled;
   for (size_t open = 0; (open = text.find('@')) != text.npos;) {
     const size_t close = text.find('@', open + 1);
     const std::string_view name = text.substr(open + 1, close - open - 1);
-    const auto fact = facts.find(name);
-    if (fact == facts.end()) throw Error("a template asks for @{}@; install Ocelli again", name);
-    filled.append(text, 0, open).append(fact->second);
+    const auto variable = variables.find(name);
+    if (variable == variables.end())
+      throw Error("a template asks for @{}@; install Ocelli again", name);
+    filled.append(text, 0, open).append(variable->second);
     text.remove_prefix(close + 1);
   }
   return filled.append(text);
@@ -38,7 +39,7 @@ fs::path shipped(const fs::path& relative) {
   return path;
 }
 
-Files read_templates(const fs::path& folder, const Facts& facts) {
+Files read_templates(const fs::path& folder, const TemplateVariables& variables) {
   Files files;
   const fs::path root = shipped(folder);
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(root)) {
@@ -46,7 +47,7 @@ Files read_templates(const fs::path& folder, const Facts& facts) {
     const std::string stem = name.stem();
     if (entry.is_directory() || stem.ends_with("_test") || stem.ends_with("_fuzz")) continue;
     std::string text = read_text(entry);
-    if (name.extension() == ".in") text = fill(text, facts), name.replace_extension();
+    if (name.extension() == ".in") text = fill(text, variables), name.replace_extension();
     files[name.generic_string()] = {std::move(text)};
   }
   return files;

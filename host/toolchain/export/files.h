@@ -19,7 +19,7 @@ struct File {
 using Files = std::map<std::string, File>;
 
 // What each @NAME@ in a template stands for.
-using Facts = std::map<std::string, std::string, std::less<>>;
+using TemplateVariables = std::map<std::string, std::string, std::less<>>;
 
 std::string read_text(const std::filesystem::path& path);
 
@@ -27,7 +27,7 @@ std::string read_text(const std::filesystem::path& path);
 std::filesystem::path shipped(const std::filesystem::path& relative);
 
 // All that is below `folder`, but for tests. A file named NAME.in is filled in, and becomes NAME.
-Files read_templates(const std::filesystem::path& folder, const Facts& facts);
+Files read_templates(const std::filesystem::path& folder, const TemplateVariables& variables);
 
 // Puts `files` into `whole`, with `prefix` before their paths.
 void add(Files& whole, const std::string& prefix, const Files& files);

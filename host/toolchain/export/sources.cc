@@ -11,15 +11,21 @@ namespace ocelli::exporter {
 namespace {
 
 namespace fs = std::filesystem;
-using enum nn::KernelSetId;
+
+struct KernelSources {
+  nn::KernelSetId set;
+  std::string_view prefix;  // empty if every export has them
+};
+
+#define OCELLI_ROW(id, name, sources) {nn::KernelSetId::id, sources},
+constexpr KernelSources kKernelSources[] = {OCELLI_KERNEL_SETS(OCELLI_ROW)};
+#undef OCELLI_ROW
 
 bool is_wanted(const std::string& path, const nn::KernelList& kernels) {
-  const auto lacks = [&](std::string_view prefix, nn::KernelSetId set) {
-    return path.starts_with(fmt::format("nn/kernels/{}", prefix)) &&
-           !kernels.has(nn::kernel::of(set));
-  };
-  return !lacks("arm_dsp/", kArmDsp) && !lacks("helium/", kHelium) && !lacks("vector/", kNeon) &&
-         !lacks("vector/avx", kAvx2);
+  return std::ranges::all_of(kKernelSources, [&](const KernelSources& row) {
+    return row.prefix.empty() || kernels.has(nn::kernel::of(row.set)) ||
+           !path.starts_with(fmt::format("nn/kernels/{}", row.prefix));
+  });
 }
 
 // Copies the headers that `text` includes, and those that they do.
@@ -38,9 +44,10 @@ void add_headers(const std::string& text, const Files& core, Files& sources) {
 nn::KernelList kernels_for(std::span<const uint8_t> plan, bool all) {
   nn::KernelList kernels = nn::kernels_used(*reinterpret_cast<const nn::PlanHeader*>(plan.data()));
   for (int number = 0; all && number < 32 * nn::KernelList::kWords; ++number) {
-    const bool is_tuned_set =
-        number > nn::kernel::of(kPortable) && number <= nn::kernel::of(kAvx512);
-    if (!is_tuned_set) kernels.add(number);
+    const auto is_optional_set = [&](const KernelSources& row) {
+      return !row.prefix.empty() && nn::kernel::of(row.set) == number;
+    };
+    if (std::ranges::none_of(kKernelSources, is_optional_set)) kernels.add(number);
   }
   return kernels;
 }

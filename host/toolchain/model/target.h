@@ -1,16 +1,44 @@
-// What a model can be compiled for.
+// What a model can be compiled for. A target joins three separate things: a processor core, the
+// kernel set that plans use on it, and the emulated machine that runs its firmware.
 #pragma once
 
+#include <optional>
 #include <string_view>
+
+#include "core/nn/kernel_sets.h"
 
 namespace ocelli {
 
-// kPortable has plain C++ kernels only, and runs on any core and on the host.
 enum class Target { kHost, kCortexM4, kCortexM7, kCortexM55, kPortable };
 
 // As on the command line, and in the order of Target.
 constexpr std::string_view kTargetNames[] = {"host", "cortex-m4", "cortex-m7", "cortex-m55",
                                              "portable"};
+
+struct Machine {
+  const char* name;  // for QEMU's option -M
+  bool has_cycle_model;
+};
+
+struct TargetSpec {
+  std::string_view core;                   // as GCC's flags; empty if plans run on any core
+  std::optional<nn::KernelSetId> kernels;  // without one, the fastest that this computer has
+  std::optional<Machine> machine;
+};
+
+constexpr TargetSpec spec_of(Target target) {
+  using enum nn::KernelSetId;
+  // clang-format off
+  switch (target) {
+    case Target::kHost:      return {"", {}, {}};
+    case Target::kCortexM4:  return {"-mcpu=cortex-m4", kArmDsp, {{"mps2-an386", true}}};
+    case Target::kCortexM7:  return {"-mcpu=cortex-m7 -mfpu=fpv5-sp-d16", kArmDsp, {{"mps2-an500", false}}};
+    case Target::kCortexM55: return {"-mcpu=cortex-m55", kHelium, {{"mps3-an547", false}}};
+    case Target::kPortable:  return {"", kPortable, {{"mps2-an386", true}}};
+  }
+  // clang-format on
+  __builtin_unreachable();
+}
 
 constexpr std::string_view target_name(Target target) {
   return kTargetNames[static_cast<int>(target)];

@@ -5,6 +5,8 @@
 #include <limits>
 #include <numeric>
 
+#include "host/toolchain/compiler/backends/arm_dsp_summary.h"
+
 namespace ocelli::train {
 namespace {
 
@@ -33,31 +35,31 @@ Pruner::Pruner(const Network& network, std::vector<uint8_t> pruned)
 void Pruner::find_groups(const Network& network) {
   const std::vector<int> strides = network.strides();
   for (const Layer& layer : network.layers) {
-    const int index = static_cast<int>(nodes_.size());
-    nodes_.push_back({layer.kind, layer.inputs.empty() ? 0 : layer.inputs[0], index, layer.channels,
-                      layer.kernel, layer.stride,
-                      1.0 * network.width * network.height / strides[index] / strides[index]});
+    const int index = static_cast<int>(shapes_.size());
+    shapes_.push_back({layer.kind, layer.inputs.empty() ? 0 : layer.inputs[0], index,
+                       layer.channels, layer.kernel, layer.stride,
+                       1.0 * network.width * network.height / strides[index] / strides[index]});
     if (layer.kind == LayerKind::kConv || layer.kind == LayerKind::kConcat ||
         layer.kind == LayerKind::kSpaceToDepth) {
       continue;
     }
     for (const int input : layer.inputs) {
-      const auto [into, from] = std::minmax({nodes_[input].group, nodes_[index].group});
-      for (Node& node : nodes_) node.group = node.group == from ? into : node.group;
+      const auto [into, from] = std::minmax({shapes_[input].group, shapes_[index].group});
+      for (LayerShape& shape : shapes_) shape.group = shape.group == from ? into : shape.group;
     }
   }
 }
 
 void Pruner::list_units(const Network& network) {
-  const int count = static_cast<int>(nodes_.size());
+  const int count = static_cast<int>(shapes_.size());
   std::vector<bool> fixed(count);
   for (int i = 0; i < count; ++i) {
     const Layer& layer = network.layers[i];
     const bool regroups =
         layer.kind == LayerKind::kConcat || layer.kind == LayerKind::kSpaceToDepth;
-    if (i == 0 || regroups || network.is_output(i)) fixed[nodes_[i].group] = true;
+    if (i == 0 || regroups || network.is_output(i)) fixed[shapes_[i].group] = true;
     if (!regroups) continue;
-    for (const int input : layer.inputs) fixed[nodes_[input].group] = true;
+    for (const int input : layer.inputs) fixed[shapes_[input].group] = true;
   }
 
   const auto new_units = [&](int units) {
@@ -70,27 +72,27 @@ void Pruner::list_units(const Network& network) {
   };
   const ParameterLayout layout(network);
   for (int i = 0; i < count; ++i) {
-    Node& node = nodes_[i];
-    if (node.group == i && !fixed[i]) node.first_unit = new_units(node.channels);
+    LayerShape& shape = shapes_[i];
+    if (shape.group == i && !fixed[i]) shape.first_unit = new_units(shape.channels);
     if (!network.layers[i].has_weights()) continue;
     // With no gain and no shift in any layer of its group, a channel is zero throughout.
-    for (int c = 0; c < node.channels && !fixed[node.group]; ++c) {
-      join(layout.gain(i) + c, nodes_[node.group].first_unit + c);
-      join(layout.shift(i) + c, nodes_[node.group].first_unit + c);
+    for (int c = 0; c < shape.channels && !fixed[shape.group]; ++c) {
+      join(layout.gain(i) + c, shapes_[shape.group].first_unit + c);
+      join(layout.shift(i) + c, shapes_[shape.group].first_unit + c);
     }
-    const int k = node.kernel, rings = rings_of(k);
-    if (node.kind != LayerKind::kDepthwise || rings == 0) continue;
-    node.first_ring = new_units(rings * node.channels);
-    for (int w = 0; w < node.channels * k * k; ++w) {
+    const int k = shape.kernel, rings = rings_of(k);
+    if (shape.kind != LayerKind::kDepthwise || rings == 0) continue;
+    shape.first_ring = new_units(rings * shape.channels);
+    for (int w = 0; w < shape.channels * k * k; ++w) {
       const int x = w % k, y = w / k % k, ring = std::min({x, y, k - 1 - x, k - 1 - y});
       if (ring >= rings) continue;
-      join(layout.first_weight[i] + w, node.first_ring + ring * node.channels + w / (k * k));
+      join(layout.first_weight[i] + w, shape.first_ring + ring * shape.channels + w / (k * k));
     }
   }
 }
 
 std::vector<int> Pruner::live_channels(int layer) const {
-  const Node& first = nodes_[nodes_[layer].group];
+  const LayerShape& first = shapes_[shapes_[layer].group];
   std::vector<int> live;
   for (int c = 0; c < first.channels; ++c) {
     if (first.first_unit < 0 || !pruned_[first.first_unit + c]) live.push_back(c);
@@ -100,27 +102,27 @@ std::vector<int> Pruner::live_channels(int layer) const {
 
 std::vector<int> Pruner::weakest_channels(int layer, std::span<const float> saliency) const {
   std::vector<int> units = live_channels(layer);
-  for (int& channel : units) channel += nodes_[nodes_[layer].group].first_unit;
+  for (int& channel : units) channel += shapes_[shapes_[layer].group].first_unit;
   std::ranges::stable_sort(units, {}, [&](int unit) { return saliency[unit]; });
   units.resize((units.size() - 1) % kChannelStep + 1);
   return units;
 }
 
 std::vector<int> Pruner::outer_ring(int layer, int kernel) const {
-  const Node& node = nodes_[layer];
-  std::vector<int> units(node.channels);
+  const LayerShape& shape = shapes_[layer];
+  std::vector<int> units(shape.channels);
   std::iota(units.begin(), units.end(),
-            node.first_ring + (node.kernel - kernel) / 2 * node.channels);
+            shape.first_ring + (shape.kernel - kernel) / 2 * shape.channels);
   return units;
 }
 
 Pruner::Sizes Pruner::sizes() const {
   Sizes sizes;
-  for (int i = 0; i < std::ssize(nodes_); ++i) {
-    const Node& node = nodes_[i];
-    int kernel = node.kernel;
-    for (int ring = 0; node.first_ring >= 0 && ring < rings_of(node.kernel); ++ring) {
-      if (pruned_[node.first_ring + ring * node.channels]) kernel -= 2;
+  for (int i = 0; i < std::ssize(shapes_); ++i) {
+    const LayerShape& shape = shapes_[i];
+    int kernel = shape.kernel;
+    for (int ring = 0; shape.first_ring >= 0 && ring < rings_of(shape.kernel); ++ring) {
+      if (pruned_[shape.first_ring + ring * shape.channels]) kernel -= 2;
     }
     sizes.channels.push_back(static_cast<int>(live_channels(i).size()));
     sizes.kernels.push_back(kernel);
@@ -129,29 +131,30 @@ Pruner::Sizes Pruner::sizes() const {
 }
 
 Cost Pruner::cost_of(const Sizes& sizes) const {
+  using namespace compiler::arm_dsp_summary;
   Cost cost;
-  for (size_t i = 1; i < nodes_.size(); ++i) {
-    const Node& node = nodes_[i];
-    const double channels = sizes.channels[node.group], area = sizes.kernels[i] * sizes.kernels[i];
-    double cycles = node.kind == LayerKind::kAdd ? 12 : 2;  // for one output element
-    if (node.kind == LayerKind::kConv) {
-      const double filter = area * sizes.channels[nodes_[node.input].group];
-      cycles = 8 + 1.05 * filter;
-      cost.flash_bytes += channels * (filter + 12);
-    } else if (node.kind == LayerKind::kDepthwise) {
-      cycles = 13.5 + 0.83 * area + (node.stride > 1 ? 16 : 0);
-      cost.flash_bytes += channels * (area + 12);
+  for (size_t i = 1; i < shapes_.size(); ++i) {
+    const LayerShape& shape = shapes_[i];
+    const double channels = sizes.channels[shape.group], area = sizes.kernels[i] * sizes.kernels[i];
+    double cycles = shape.kind == LayerKind::kAdd ? kAddCycles : kCopyCycles;
+    if (shape.kind == LayerKind::kConv) {
+      const double filter = area * sizes.channels[shapes_[shape.input].group];
+      cycles = conv_cycles(filter);
+      cost.flash_bytes += channels * channel_bytes(filter);
+    } else if (shape.kind == LayerKind::kDepthwise) {
+      cycles = depthwise_cycles(area, shape.stride);
+      cost.flash_bytes += channels * channel_bytes(area);
     }
-    cost.cycles += node.cells * channels * cycles;
+    cost.cycles += shape.cells * channels * cycles;
   }
   return cost;
 }
 
 Cost Pruner::least_cost() const {
   Sizes least = sizes();
-  for (size_t i = 0; i < nodes_.size(); ++i) {
-    if (nodes_[i].first_unit >= 0) least.channels[i] = std::min(least.channels[i], kChannelStep);
-    if (nodes_[i].first_ring >= 0) least.kernels[i] = kLeastKernel;
+  for (size_t i = 0; i < shapes_.size(); ++i) {
+    if (shapes_[i].first_unit >= 0) least.channels[i] = std::min(least.channels[i], kChannelStep);
+    if (shapes_[i].first_ring >= 0) least.kernels[i] = kLeastKernel;
   }
   return cost_of(least);
 }
@@ -175,9 +178,9 @@ void Pruner::prune_to(const Cost& budget, std::span<const float> saliency) {
     };
 
     const Sizes before = sizes();
-    for (int i = 0; i < std::ssize(nodes_); ++i) {
-      const Node& node = nodes_[i];
-      if (node.first_unit >= 0 && before.channels[i] > kChannelStep) {
+    for (int i = 0; i < std::ssize(shapes_); ++i) {
+      const LayerShape& shape = shapes_[i];
+      if (shape.first_unit >= 0 && before.channels[i] > kChannelStep) {
         const std::vector<int> cut = weakest_channels(i, saliency);
         double harm = 0;
         for (const int unit : cut) harm += saliency[unit];
@@ -185,7 +188,7 @@ void Pruner::prune_to(const Cost& budget, std::span<const float> saliency) {
         after.channels[i] -= static_cast<int>(cut.size());
         consider(after, cut, harm);
       }
-      if (node.first_ring >= 0 && before.kernels[i] > kLeastKernel) {
+      if (shape.first_ring >= 0 && before.kernels[i] > kLeastKernel) {
         const std::vector<int> cut = outer_ring(i, before.kernels[i]);
         double harm = 0;
         for (const int c : live_channels(i)) harm += saliency[cut[c]];
@@ -201,12 +204,12 @@ void Pruner::prune_to(const Cost& budget, std::span<const float> saliency) {
 
 void Pruner::prune_to(const Ceiling& ceiling, std::span<const float> saliency) {
   const int layer = ceiling.layer;
-  while (nodes_[nodes_[layer].group].first_unit >= 0 &&
+  while (shapes_[shapes_[layer].group].first_unit >= 0 &&
          std::ssize(live_channels(layer)) > std::max(ceiling.channels, kChannelStep)) {
     for (const int unit : weakest_channels(layer, saliency)) pruned_[unit] = 1;
   }
   for (int kernel = sizes().kernels[layer];
-       nodes_[layer].first_ring >= 0 && kernel > std::max(ceiling.kernel, kLeastKernel + 1);
+       shapes_[layer].first_ring >= 0 && kernel > std::max(ceiling.kernel, kLeastKernel + 1);
        kernel -= 2) {
     for (const int unit : outer_ring(layer, kernel)) pruned_[unit] = 1;
   }
@@ -220,7 +223,7 @@ std::vector<float> Pruner::mask() const {
 
 Network Pruner::compact(Network network) const {
   const Sizes after = sizes();
-  for (int i = 1; i < std::ssize(nodes_); ++i) {
+  for (int i = 1; i < std::ssize(shapes_); ++i) {
     Layer& layer = network.layers[i];
     if (layer.has_weights()) {
       const std::vector<int> sources =

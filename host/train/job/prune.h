@@ -49,7 +49,7 @@ class Pruner {
   Network compact(Network network) const;
 
  private:
-  struct Node {
+  struct LayerShape {
     LayerKind kind;
     int input, group;  // layers of one group share their channels
     int channels, kernel, stride;
@@ -70,7 +70,7 @@ class Pruner {
   Sizes sizes() const;
   Cost cost_of(const Sizes& sizes) const;
 
-  std::vector<Node> nodes_;
+  std::vector<LayerShape> shapes_;
   std::vector<int64_t> members_, units_;
   std::vector<uint8_t> pruned_;
   int64_t parameters_;

@@ -26,4 +26,7 @@ const KernelSet kKernels = {
 
 }  // namespace ocelli::nn::arm_dsp
 
+const ocelli::nn::KernelSet* ocelli::nn::arm_dsp_kernels() { return &arm_dsp::kKernels; }
+#else
+const ocelli::nn::KernelSet* ocelli::nn::arm_dsp_kernels() { return nullptr; }
 #endif

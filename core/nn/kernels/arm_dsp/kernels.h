@@ -13,8 +13,6 @@
 
 namespace ocelli::nn::arm_dsp {
 
-extern const KernelSet kKernels;
-
 bool accepts_matmul(const FilterJob& job);
 void matmul(const FilterJob& job);
 bool accepts_depthwise(const FilterJob& job);

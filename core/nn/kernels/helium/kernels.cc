@@ -146,4 +146,8 @@ const KernelSet kKernels = {accepts_matmul, matmul, accepts_stage, nullptr, acce
                             quantize,       false,  linear_sum};
 
 }  // namespace ocelli::nn::helium
+
+const ocelli::nn::KernelSet* ocelli::nn::helium_kernels() { return &helium::kKernels; }
+#else
+const ocelli::nn::KernelSet* ocelli::nn::helium_kernels() { return nullptr; }
 #endif

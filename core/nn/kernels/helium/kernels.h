@@ -6,8 +6,6 @@
 
 namespace ocelli::nn::helium {
 
-extern const KernelSet kKernels;
-
 bool accepts_matmul(const FilterJob& job);
 void matmul(const FilterJob& job);
 

@@ -75,3 +75,5 @@ void quantize(const reference::QuantizeParameters& p, const float* input, int8_t
 }
 
 }  // namespace ocelli::nn::portable
+
+const ocelli::nn::KernelSet* ocelli::nn::portable_kernels() { return &portable::kKernels; }

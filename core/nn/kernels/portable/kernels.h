@@ -7,8 +7,6 @@
 
 namespace ocelli::nn::portable {
 
-extern const KernelSet kKernels;
-
 // Whether `records` are whole, with `weights` weights each, and name channels below `channels`.
 bool are_channels(Span<const uint8_t> records, int32_t weights, int32_t channels);
 

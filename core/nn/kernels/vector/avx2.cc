@@ -114,7 +114,10 @@ constexpr KernelSet kKernels = Set<Avx2>::kKernels;
 }  // namespace ocelli::nn::vector
 OCELLI_END_TARGET
 
-const ocelli::nn::KernelSet* ocelli::nn::vector::avx2_kernels() {
-  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") ? &kKernels : nullptr;
+const ocelli::nn::KernelSet* ocelli::nn::avx2_kernels() {
+  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") ? &vector::kKernels
+                                                                         : nullptr;
 }
+#else
+const ocelli::nn::KernelSet* ocelli::nn::avx2_kernels() { return nullptr; }
 #endif

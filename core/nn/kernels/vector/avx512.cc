@@ -126,11 +126,13 @@ constexpr KernelSet kKernels = Set<Avx512>::kKernels;
 }  // namespace ocelli::nn::vector
 OCELLI_END_TARGET
 
-const ocelli::nn::KernelSet* ocelli::nn::vector::avx512_kernels() {
+const ocelli::nn::KernelSet* ocelli::nn::avx512_kernels() {
   const bool supported = __builtin_cpu_supports("avx512vnni") &&
                          __builtin_cpu_supports("avx512vbmi") &&
                          __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
                          __builtin_cpu_supports("avx512vl");
-  return supported ? &kKernels : nullptr;
+  return supported ? &vector::kKernels : nullptr;
 }
+#else
+const ocelli::nn::KernelSet* ocelli::nn::avx512_kernels() { return nullptr; }
 #endif

@@ -16,11 +16,6 @@
 
 namespace ocelli::nn::vector {
 
-// Each is defined only for its own architecture, and is null if the processor lacks it.
-const KernelSet* avx512_kernels();
-const KernelSet* avx2_kernels();
-const KernelSet* neon_kernels();
-
 inline Variant variant_of(const FilterJob& job) { return load<Variant>(&job.parameters->variant); }
 
 bool accepts_matmul(Geometry geometry, const FilterJob& job);

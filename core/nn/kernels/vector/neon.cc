@@ -100,7 +100,11 @@ struct Neon {
 
 }  // namespace
 
-const KernelSet* neon_kernels() { return &Set<Neon>::kKernels; }
-
 }  // namespace ocelli::nn::vector
+
+const ocelli::nn::KernelSet* ocelli::nn::neon_kernels() {
+  return &vector::Set<vector::Neon>::kKernels;
+}
+#else
+const ocelli::nn::KernelSet* ocelli::nn::neon_kernels() { return nullptr; }
 #endif

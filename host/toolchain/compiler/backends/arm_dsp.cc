@@ -4,13 +4,13 @@
 
 namespace ocelli::compiler {
 
-Machine ArmDsp::machine() const {
-  Machine machine = portable_backend().machine();
-  machine.set = nn::KernelSetId::kArmDsp;
-  machine.patch_bytes = 2176;
-  machine.pool_tap = 3.5;
-  machine.stack_bytes = 1024;
-  return machine;
+CostModel ArmDsp::costs() const {
+  CostModel costs = portable_backend().costs();
+  costs.set = nn::KernelSetId::kArmDsp;
+  costs.patch_bytes = 2176;
+  costs.pool_tap = 3.5;
+  costs.stack_bytes = 1024;
+  return costs;
 }
 
 Kernel ArmDsp::begin(const Filter& filter, nn::arm_dsp::Counts counts, int odd,

@@ -9,7 +9,7 @@ namespace ocelli::compiler {
 
 class ArmDsp : public Backend {
  public:
-  Machine machine() const override;
+  CostModel costs() const override;
   Kernel matmul(const Filter& filter, const Kernel* staged_for) const override;
   Kernel depthwise(const Filter& filter) const override;
 
@@ -26,7 +26,5 @@ class ArmDsp : public Backend {
                       const std::string& name);
   static Kernel matmul_as(int variant, const Filter& filter, bool staged, int& odd_count);
 };
-
-const Backend& arm_dsp_backend();
 
 }  // namespace ocelli::compiler

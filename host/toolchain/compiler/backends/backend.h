@@ -41,7 +41,7 @@ struct Kernel {
 };
 
 // What the cost model knows of a processor, apart from convolutions.
-struct Machine {
+struct CostModel {
   nn::KernelSetId set;
   // Cycles for each element, but `step` and `call`, which are for a step and for a run of elements.
   double step, call, copy, table, add, mul, pool_tap, softmax, quantize;
@@ -58,7 +58,7 @@ class Backend {
  public:
   virtual ~Backend() = default;
 
-  virtual Machine machine() const = 0;
+  virtual CostModel costs() const = 0;
 
   // With `staged_for`, the output is that depthwise kernel's staged input.
   virtual Kernel matmul(const Filter& filter, const Kernel* staged_for) const = 0;
@@ -68,6 +68,10 @@ class Backend {
 
   virtual Kernel depthwise(const Filter& filter) const = 0;
 };
+
+#define OCELLI_ROW(id, name, sources) const Backend& name##_backend();
+OCELLI_KERNEL_SETS(OCELLI_ROW)
+#undef OCELLI_ROW
 
 const Backend& backend_for(const CompileOptions& options);
 

@@ -1,5 +1,4 @@
-#include "host/toolchain/compiler/backends/helium.h"
-
+// The back end of core/nn/kernels/helium.
 #include <algorithm>
 #include <optional>
 
@@ -102,7 +101,7 @@ double depthwise_cost(const Depthwise& shape, int rows, int pixels, bool shiftin
 
 class Helium : public Backend {
  public:
-  Machine machine() const override {
+  CostModel costs() const override {
     return {.set = nn::KernelSetId::kHelium,
             .step = 260,
             .call = 20,

@@ -49,7 +49,7 @@ double depthwise_cycles(const Filter& filter) {
 
 class Portable : public Backend {
  public:
-  Machine machine() const override {
+  CostModel costs() const override {
     return {.set = nn::KernelSetId::kPortable,
             .step = 300,
             .call = 40,

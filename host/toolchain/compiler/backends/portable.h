@@ -5,8 +5,6 @@
 
 namespace ocelli::compiler {
 
-const Backend& portable_backend();
-
 // Appends one channel in the format of the portable depthwise kernel.
 void append_channel(Bytes& bytes, const Filter& filter, int channel, int32_t bias);
 

@@ -1,5 +1,4 @@
-#include "host/toolchain/compiler/backends/vector.h"
-
+// The back end of core/nn/kernels/vector.
 #include <bit>
 #include <cmath>
 
@@ -95,7 +94,7 @@ class Vector : public Backend {
   Vector(nn::KernelSetId set, const char* name, Geometry geometry, double dot_cycles)
       : set_(set), name_(name), g_(geometry), dot_cycles_(dot_cycles) {}
 
-  Machine machine() const override {
+  CostModel costs() const override {
     const double lanes = g_.lanes;
     return {.set = set_,
             .step = 150,
@@ -228,12 +227,19 @@ class Vector : public Backend {
 
 }  // namespace
 
-const Backend& vector_backend(nn::KernelSetId set) {
-  using enum nn::KernelSetId;
-  static const Vector avx512(kAvx512, "avx512", kAvx512Geometry, 0.5);
-  static const Vector avx2(kAvx2, "avx2", kAvx2Geometry, 0.6);
-  static const Vector neon(kNeon, "neon", kNeonGeometry, 1);
-  return set == kAvx512 ? avx512 : set == kAvx2 ? avx2 : neon;
+const Backend& avx512_backend() {
+  static const Vector backend(nn::KernelSetId::kAvx512, "avx512", kAvx512Geometry, 0.5);
+  return backend;
+}
+
+const Backend& avx2_backend() {
+  static const Vector backend(nn::KernelSetId::kAvx2, "avx2", kAvx2Geometry, 0.6);
+  return backend;
+}
+
+const Backend& neon_backend() {
+  static const Vector backend(nn::KernelSetId::kNeon, "neon", kNeonGeometry, 1);
+  return backend;
 }
 
 }  // namespace ocelli::compiler
