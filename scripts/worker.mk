@@ -4,14 +4,15 @@ TORCH ?= $(shell python3 -c 'import torch; print(torch.__path__[0])')
 BUILD ?= build
 
 SOURCES := $(wildcard host/train/job/*.cc host/train/cpu/*.cc host/train/torch/*.cc) \
-  core/base/arithmetic.cc   $(addprefix core/vision/,feature_map.cc fomo.cc head.cc image.cc nms.cc resampler.cc) \
+  $(wildcard core/vision/heads/*.cc) core/base/arithmetic.cc host/cli/worker/worker_main.cc \
+  $(addprefix core/vision/,feature_map.cc head.cc image.cc nms.cc resampler.cc) \
   host/eval/matching.cc host/eval/metrics.cc host/base/file.cc host/base/progress.cc
 OBJECTS := $(patsubst %.cc,$(BUILD)/worker/%.o,$(filter-out %_test.cc,$(SOURCES)))
 
 # Torch brings the headers of fmt.
-FLAGS := -std=c++20 -I. -isystem $(TORCH)/include -DFMT_HEADER_ONLY -pthread -MMD
+FLAGS := -std=c++20 -I. -isystem $(TORCH)/include -DFMT_HEADER_ONLY -DOCELLI_TRAIN_ONLY -pthread -MMD
 OPTIMISE := -O2
-$(BUILD)/worker/host/train/worker/%.o: OPTIMISE := -O0
+$(BUILD)/worker/host/train/torch/%.o $(BUILD)/worker/host/cli/%.o: OPTIMISE := -O0
 $(BUILD)/worker/host/train/cpu/%.o: FLAGS += -fopenmp
 ifeq ($(shell uname -m),x86_64)
 $(BUILD)/worker/host/train/cpu/avx2.o: FLAGS += -mavx2 -mfma

@@ -5,6 +5,7 @@
 
 #include "core/base/span.h"
 #include "core/base/status.h"
+#include "core/vision/head.h"
 #include "core/vision/spec.h"
 
 namespace ocelli {

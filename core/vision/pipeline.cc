@@ -5,8 +5,8 @@
 namespace ocelli {
 namespace {
 
-// For a model that was not trained on tiles: the target NBAs of the paper's Figure 2 and of its
-// best FOMO, and objects that need no scaling.
+// For a model that was not trained on tiles: the box areas that Boyle et al. (2023) found
+// best for boxes and for FOMO, and objects that need no scaling.
 TilingPrior assumed_prior(const Head& head) {
   TilingPrior prior;
   const int side = std::min(head.input_width, head.input_height);

@@ -7,7 +7,7 @@
 
 namespace ocelli {
 
-// The TilingPrior::target_size for the paper's target: a box's area over the input's.
+// The TilingPrior::target_size for a normalised box area (NBA): a box's area over the input's.
 float target_size_for_nba(float nba, int input_width, int input_height);
 
 // The size in pixels of something `object_metres` across, seen straight down from `altitude` metres

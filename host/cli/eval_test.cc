@@ -104,7 +104,7 @@ TEST_F(LabelCommands, EvalScoresWithAnyNumberOfThreads) {
 }
 
 TEST_F(LabelCommands, OnlyAlignedFeaturesFindWhatAMirroredPeerSees) {
-  if (!std::filesystem::exists(testing::program_path().replace_filename("ocelli-features"))) {
+  if (!std::filesystem::exists(testing::program_path().replace_filename("ocelli-train"))) {
     GTEST_SKIP() << "skipped: built without Torch";
   }
   const nlohmann::json json =

@@ -14,7 +14,7 @@ namespace {
 
 using namespace federation;
 
-const std::map<std::string, Method> kPresets = {{"default", {}}, {"paper", kPaperMethod}};
+const std::map<std::string, Strategy> kPresets = {{"default", {}}, {"paper", kPaperStrategy}};
 const std::map<std::string, Topology> kTopologies = {{"mesh", Topology::kMesh},
                                                      {"ring", Topology::kRing},
                                                      {"line", Topology::kLine},
@@ -29,25 +29,25 @@ const std::map<std::string, Paradigm> kParadigms = {{"aggregate", Paradigm::kAgg
 // What is set here changes the preset.
 struct Options : FederateOptions {
   std::string preset = "default", topology, protocol, paradigm;
-  std::optional<bool> compress, steer;
+  std::optional<bool> compress, control_variates;
   std::optional<float> momentum, pull, batch_norms;
   bool json = false;
 };
 
-Method method_of(const Options& options) {
-  Method method = kPresets.at(options.preset);
-  method.rounds = options.method.rounds;
-  method.head_only = options.method.head_only;
-  method.seed = options.method.seed;
-  if (!options.topology.empty()) method.topology = kTopologies.at(options.topology);
-  if (!options.protocol.empty()) method.protocol = kProtocols.at(options.protocol);
-  if (!options.paradigm.empty()) method.paradigm = kParadigms.at(options.paradigm);
-  method.compress = options.compress.value_or(method.compress);
-  method.steer = options.steer.value_or(method.steer);
-  method.momentum = options.momentum.value_or(method.momentum);
-  method.pull = options.pull.value_or(method.pull);
-  method.batch_norms = options.batch_norms.value_or(method.batch_norms);
-  return method;
+Strategy strategy_of(const Options& options) {
+  Strategy strategy = kPresets.at(options.preset);
+  strategy.rounds = options.strategy.rounds;
+  strategy.head_only = options.strategy.head_only;
+  strategy.seed = options.strategy.seed;
+  if (!options.topology.empty()) strategy.topology = kTopologies.at(options.topology);
+  if (!options.protocol.empty()) strategy.protocol = kProtocols.at(options.protocol);
+  if (!options.paradigm.empty()) strategy.paradigm = kParadigms.at(options.paradigm);
+  strategy.compress = options.compress.value_or(strategy.compress);
+  strategy.control_variates = options.control_variates.value_or(strategy.control_variates);
+  strategy.momentum = options.momentum.value_or(strategy.momentum);
+  strategy.pull = options.pull.value_or(strategy.pull);
+  strategy.batch_norms = options.batch_norms.value_or(strategy.batch_norms);
+  return strategy;
 }
 
 void print_json(const Federated& federated) {
@@ -79,7 +79,7 @@ void print_json(const Federated& federated) {
 }
 
 int execute(Options& options) {
-  options.method = method_of(options);
+  options.strategy = strategy_of(options);
   const Federated federated = federate(options);
   if (options.json) {
     print_json(federated);
@@ -104,9 +104,9 @@ void define_peer(CLI::App& app, Options& o) {
       ->needs(peers);
 }
 
-void define_method(CLI::App& app, Options& o) {
+void define_strategy(CLI::App& app, Options& o) {
   app.option_defaults()->group("The same for all peers");
-  app.add_option("--rounds", o.method.rounds, "How often peers exchange weights")
+  app.add_option("--rounds", o.strategy.rounds, "How often peers exchange weights")
       ->capture_default_str()
       ->check(kEpochsRange);
   app.add_option("--classes", o.classes, "The classes to learn, if not the model's")
@@ -119,9 +119,9 @@ void define_method(CLI::App& app, Options& o) {
       ->check(CLI::IsMember(kProtocols));
   app.add_option("--paradigm", o.paradigm, "Average, or pass one model along (aggregate)")
       ->check(CLI::IsMember(kParadigms));
-  app.add_flag("--head-only", o.method.head_only, "Freeze the backbone, as for a Raspberry Pi");
+  app.add_flag("--head-only", o.strategy.head_only, "Freeze the backbone, as for a Raspberry Pi");
   add_switch(app, "compress", o.compress, "On, but for `paper`");
-  add_switch(app, "steer", o.steer,
+  add_switch(app, "steer", o.control_variates,
              "Correct each step by the group's gradient; on, but for `paper`");
   app.add_option("--momentum", o.momentum, "Of the average, on a mesh with broadcast")
       ->check(CLI::Range(0.0, 0.95));
@@ -130,7 +130,7 @@ void define_method(CLI::App& app, Options& o) {
   app.add_option("--batch-norms", o.batch_norms, "The share of rounds before the norms are frozen")
       ->check(CLI::Range(0.0, 1.0));
   app.add_option("--size", o.size, "The input's side, if not the model's")->check(kSizeRange);
-  app.add_option("--seed", o.method.seed, "For the splits, new weights, augmentation and gossip");
+  app.add_option("--seed", o.strategy.seed, "For the splits, new weights, augmentation and gossip");
 }
 
 void define_run(CLI::App& app, Options& o) {
@@ -140,8 +140,7 @@ void define_run(CLI::App& app, Options& o) {
   app.add_option("--rate", o.rate, "The peak learning rate")
       ->capture_default_str()
       ->check(kRateRange);
-  app.add_flag("--augment,!--no-augment", o.augment,
-               "On, as in `train`, and lighter for a new head");
+  add_switch(app, "augment", o.augment, "On, as in `train`, and lighter for a new head");
   app.add_option("--timeout", o.timeout, "Seconds that a round waits for a slow peer")
       ->capture_default_str()
       ->check(CLI::Range(0.1, 86400.0));
@@ -159,7 +158,7 @@ Command::Action define(CLI::App& app) {
       ->required();
   app.add_flag("--json", options->json, "Print JSON");
   define_peer(app, *options);
-  define_method(app, *options);
+  define_strategy(app, *options);
   define_run(app, *options);
   return [options] { return execute(*options); };
 }

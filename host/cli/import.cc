@@ -1,6 +1,6 @@
 #include "host/detect/import.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "host/base/file.h"
 #include "host/cli/command.h"
@@ -33,8 +33,7 @@ Command::Action define(CLI::App& app) {
   app.add_option("-o,--output", options->output, "The described model")
       ->required()
       ->type_name("MODEL");
-  app.add_option("--head", given.head,
-                 "yolov2, yolov3, anchor-free, fomo, fomo-unclustered or centre")
+  app.add_option("--head", given.head, fmt::format("One of {}", fmt::join(head_names(), ", ")))
       ->required();
   app.add_option(
          "--labels", options->labels,

@@ -8,28 +8,20 @@
 #include "host/cli/command.h"
 #include "host/cli/training_options.h"
 #include "host/eval/report.h"
+#include "host/train/heads.h"
 
 namespace ocelli::cli {
 namespace {
 
 using train::Backbone;
-using train::Preset;
 
-const std::map<std::string, Preset> kPresets = {{"auto", Preset::kAuto},
-                                                {"whole-frame", Preset::kWholeFrame},
-                                                {"small-objects", Preset::kSmallObjects},
-                                                {"paper", Preset::kPaper},
-                                                {"fomo", Preset::kFomo},
-                                                {"fomo-unclustered", Preset::kFomoUnclustered},
-                                                {"fomo-tiled", Preset::kFomoTiled},
-                                                {"fomo-paper", Preset::kFomoPaper}};
 const std::map<std::string, Backbone> kBackbones = {{"mcunet", Backbone::kMcuNet},
                                                     {"mobilenetv2", Backbone::kMobileNetV2},
                                                     {"resnet18", Backbone::kResNet18},
                                                     {"dense", Backbone::kDense}};
 
 struct Options : train::TrainOptions {
-  std::string preset_name = "auto", backbone_name;
+  std::string backbone_name;
   bool json = false;
 };
 
@@ -38,7 +30,7 @@ void print_json(const Options& options, const train::Trained& trained) {
   const Scores& scores = trained.scores;
   const nlohmann::ordered_json json = {{"model", options.output},
                                        {"report", trained.report},
-                                       {"head", head_name(trained.description.head)},
+                                       {"head", traits_of(trained.description.head).name},
                                        {"labels", trained.description.labels},
                                        {"input", {trained.width, trained.height}},
                                        {"epochs", outcome.history.size()},
@@ -63,7 +55,7 @@ void print(const Options& options, const train::Trained& trained) {
   fmt::print(
       "{}\n{} validation images, int8 on the engine: mAP@0.5 {:.4f}; at the stored threshold of "
       "{:.3f}, F1 {:.4f} and count error {:.3f}\n"
-      "Cortex-M4: about {:.1f} M cycles an inference, {} KB of RAM, {} KB of flash\n"
+      "Cortex-M4: about {:.1f} M cycles an inference, {} KiB of RAM, {} KiB of flash\n"
       "Model: {}\nReport: {}\n",
       text_table(class_table(scores)), scores.images, scores.ap, scores.threshold,
       scores.by(scores.matching).f1(), scores.count_error, trained.compiled.estimated_cycles / 1e6,
@@ -72,7 +64,6 @@ void print(const Options& options, const train::Trained& trained) {
 }
 
 int execute(Options& options) {
-  options.preset = kPresets.at(options.preset_name);
   if (!options.backbone_name.empty()) options.backbone = kBackbones.at(options.backbone_name);
   const std::optional<train::Trained> trained = train::train(options);
   if (!trained) {
@@ -93,8 +84,11 @@ int execute(Options& options) {
 
 void define_network(CLI::App& app, Options& o) {
   app.option_defaults()->group("Network");
-  app.add_option("--preset", o.preset_name, "Ours, chosen by the objects' size, or a paper's")
-      ->check(CLI::IsMember(kPresets));
+  std::vector<std::string> presets = {"auto"};
+  for (const train::Preset& preset : train::presets()) presets.emplace_back(preset.name);
+  app.add_option("--preset", o.preset,
+                 "The head and recipe; by default chosen by the objects' size")
+      ->check(CLI::IsMember(presets));
   app.add_option("--weights", o.weights,
                  "Start from a .tflite file, a built-in model or timm's .safetensors")
       ->type_name("MODEL");

@@ -61,8 +61,8 @@ void check_suits(const Description& description, const Graph& model) {
   const std::vector<uint8_t> attachment = to_attachment(description);
   if (const Status status = Pipeline().init(attachment, input_info, outputs); !status.ok()) {
     throw Error("{} (head {}, {} labels, {} anchors; input {}, outputs {})", status.message(),
-                head_name(description.head), description.labels.size(), description.anchors.size(),
-                fmt::join(input.shape, "x"), fmt::join(shapes, ", "));
+                traits_of(description.head).name, description.labels.size(),
+                description.anchors.size(), fmt::join(input.shape, "x"), fmt::join(shapes, ", "));
   }
 }
 

@@ -22,14 +22,10 @@ constexpr int kVersion = 1;
 constexpr size_t kMaxBytes = 1 << 20;
 constexpr int kMaxDepth = 8;
 
-// In the order of HeadKind.
-constexpr std::array kHeadNames = {"yolov2", "yolov3",           "anchor-free",
-                                   "fomo",   "fomo-unclustered", "centre"};
-
 Json to_json(const Description& description) {
   const Preprocessing& input = description.preprocessing;
   Json json = {{"version", kVersion},
-               {"head", head_name(description.head)},
+               {"head", traits_of(description.head).name},
                {"labels", description.labels},
                {"score_threshold", description.score_threshold},
                {"nms_iou", description.nms_iou},
@@ -138,14 +134,19 @@ void write_description(const Description& description, Graph& model) {
   }
 }
 
-std::string head_name(HeadKind head) { return kHeadNames.at(static_cast<size_t>(head)); }
+std::vector<std::string> head_names() {
+  std::vector<std::string> names;
+  while (const HeadTraits* traits = find_traits(static_cast<HeadKind>(names.size())))
+    names.emplace_back(traits->name);
+  return names;
+}
 
 HeadKind head_named(const std::string& name) {
-  const auto* found = std::ranges::find(kHeadNames, name);
-  if (found == kHeadNames.end()) {
-    throw Error("the head \"{}\" is not one of {}", name, fmt::join(kHeadNames, ", "));
-  }
-  return static_cast<HeadKind>(found - kHeadNames.begin());
+  const std::vector<std::string> names = head_names();
+  const auto found = std::ranges::find(names, name);
+  if (found == names.end())
+    throw Error("the head \"{}\" is not one of {}", name, fmt::join(names, ", "));
+  return static_cast<HeadKind>(found - names.begin());
 }
 
 }  // namespace ocelli

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "core/vision/head.h"
 #include "core/vision/spec.h"
 #include "host/toolchain/model/graph.h"
 
@@ -20,6 +21,9 @@ struct Description {
   // Each label's typical size over that of all objects, or none. It keeps a frame full of cars from
   // being taken for one of people seen from close by.
   std::vector<float> label_sizes;
+
+  // Small objects are counted, so a detection of one is right if its centre lies in the object.
+  bool judged_by_centre() const { return !measures_size(head) || tiling.enabled(); }
 };
 
 bool has_description(const Graph& model);
@@ -30,8 +34,8 @@ Description read_description(const Graph& model);
 // Throws Error if it does not suit the model's tensors.
 void write_description(const Description& description, Graph& model);
 
-// Heads as the metadata and the command line name them: "yolov2", "anchor-free" and so on.
-std::string head_name(HeadKind head);
+// Heads as the metadata and the command line name them, in the order of HeadKind.
+std::vector<std::string> head_names();
 HeadKind head_named(const std::string& name);
 
 }  // namespace ocelli

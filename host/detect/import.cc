@@ -24,12 +24,12 @@ constexpr Convention kConventions[] = {
     {"bytes", {.deviation = {kLevel, kLevel, kLevel}}},
     {"imagenet", {.mean = {0.485F, 0.456F, 0.406F}, .deviation = {0.229F, 0.224F, 0.225F}}}};
 
-// In cells of a 5x5 grid: those of the occlusion paper's VOC detector.
-constexpr Anchor kPaperAnchors[] = {{0.2766F, 0.6473F},
-                                    {0.8555F, 1.7729F},
-                                    {1.3401F, 3.0701F},
-                                    {2.1150F, 4.1491F},
-                                    {4.0988F, 4.2859F}};
+// In cells of a 5x5 grid: those of the published MCUNet-YOLOv2 VOC detector.
+constexpr Anchor kMcuNetAnchors[] = {{0.2766F, 0.6473F},
+                                     {0.8555F, 1.7729F},
+                                     {1.3401F, 3.0701F},
+                                     {2.1150F, 4.1491F},
+                                     {4.0988F, 4.2859F}};
 
 // Whether the input's quantisation spans the values that black and white become.
 bool spans(const nn::TensorInfo& input, const Preprocessing& convention) {
@@ -69,17 +69,18 @@ Preprocessing normalisation(const nn::TensorInfo& input, const ImportOptions& op
 
 std::vector<Anchor> anchors_for(const Graph& model, HeadKind head, const ImportOptions& options) {
   const std::vector<float>& values = options.anchors;
-  if (head != HeadKind::kYoloV2 && head != HeadKind::kYoloV3) {
+  const AnchorUnit unit = traits_of(head).anchors;
+  if (unit == AnchorUnit::kNone) {
     if (!values.empty()) throw Error("only YOLO heads have anchors");
     return {};
   }
   if (values.empty() && head == HeadKind::kYoloV2 &&
       model.tensors[model.outputs[0]].shape == std::vector{1, 5, 5, 125}) {
-    return {std::begin(kPaperAnchors), std::end(kPaperAnchors)};
+    return {std::begin(kMcuNetAnchors), std::end(kMcuNetAnchors)};
   }
   if (values.empty() || values.size() % 2 != 0) {
     throw Error("give the anchors as --anchors WIDTH,HEIGHT,WIDTH,HEIGHT... in {}",
-                head == HeadKind::kYoloV2 ? "cells" : "input pixels");
+                unit == AnchorUnit::kCells ? "cells" : "input pixels");
   }
   std::vector<Anchor> anchors;
   for (size_t i = 0; i < values.size(); i += 2) anchors.push_back({values[i], values[i + 1]});
@@ -118,7 +119,7 @@ std::string summary_of(const Description& description) {
   const Preprocessing& input = description.preprocessing;
   std::string text = fmt::format(
       "{} head, {} labels, {}, mean {:.3g}, deviation {:.3g}, score threshold {}",
-      head_name(description.head), description.labels.size(),
+      traits_of(description.head).name, description.labels.size(),
       input.fit == Fit::kLetterbox ? "letterboxed" : "stretched", fmt::join(input.mean, ","),
       fmt::join(input.deviation, ","), description.score_threshold);
   if (!description.anchors.empty()) text += ", anchors";

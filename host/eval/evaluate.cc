@@ -34,11 +34,6 @@ std::optional<int32_t> model_label_for(const std::string& name,
   return std::nullopt;
 }
 
-bool finds_centres(const Description& description) {
-  return description.tiling.enabled() || description.head == HeadKind::kFomo ||
-         description.head == HeadKind::kFomoUnclustered;
-}
-
 float object_size_in(const Sample& sample) {
   double area = 0;
   for (const Object& object : sample.objects) area += object.box.area();
@@ -99,8 +94,8 @@ std::optional<Split> held_out_split(const Inspection& inspection, const Dataset&
 
 float score_floor(const Description& description, float threshold) {
   // Stock FOMO joins all touching cells that pass, so a lower bar would change its objects.
-  if (description.head == HeadKind::kFomo) return threshold;
-  return std::min(threshold, finds_centres(description) ? 0.05F : 0.001F);
+  if (joins_cells(description.head)) return threshold;
+  return std::min(threshold, description.judged_by_centre() ? 0.05F : 0.001F);
 }
 
 Evaluation evaluate(const Detector& detector, Dataset dataset, const EvalOptions& options) {
@@ -134,7 +129,7 @@ Evaluation evaluate(const Detector& detector, Dataset dataset, const EvalOptions
   }
   pool.wait();
 
-  const Matching usual = finds_centres(description) ? Matching::kCentre : Matching::kIou;
+  const Matching usual = description.judged_by_centre() ? Matching::kCentre : Matching::kIou;
   result.scores =
       score(result.classes.truth, result.found, {threshold, options.matching.value_or(usual)});
   return result;

@@ -115,8 +115,8 @@ Series precision_recall(std::string name, std::span<const CurvePoint> curve) {
   return series;
 }
 
-void write_report(const std::filesystem::path& path, const Report& report, const Dataset& truth,
-                  Found found, const Scores& scores) {
+void write_report(const std::filesystem::path& path, const ReportHeading& report,
+                  const Dataset& truth, Found found, const Scores& scores) {
   const char* rule = scores.matching == Matching::kIou
                          ? "A detection is right if it overlaps an object of its class by IoU 0.5."
                          : "A detection is right if its centre lies in an object of its class.";

@@ -13,7 +13,7 @@
 
 namespace ocelli {
 
-struct Report {
+struct ReportHeading {
   std::string title;
   NamedValues facts;         // such as {"Data", "voc, val split"}
   std::vector<Plot> curves;  // such as loss and mAP by epoch
@@ -26,7 +26,8 @@ Table class_table(const Scores& scores);
 Series precision_recall(std::string name, std::span<const CurvePoint> curve);
 
 // `scores` is what score() made of `truth` and `found`. Reads the worst images from disk.
-void write_report(const std::filesystem::path& path, const Report& report, const Dataset& truth,
-                  std::span<const std::vector<Detection>> found, const Scores& scores);
+void write_report(const std::filesystem::path& path, const ReportHeading& report,
+                  const Dataset& truth, std::span<const std::vector<Detection>> found,
+                  const Scores& scores);
 
 }  // namespace ocelli

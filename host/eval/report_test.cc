@@ -15,7 +15,7 @@ size_t count(const std::string& text, const std::string& part) {
   return found;
 }
 
-TEST(Report, DrawsEachVerdictAndKeepsUsersTextAsText) {
+TEST(ReportHeading, DrawsEachVerdictAndKeepsUsersTextAsText) {
   const TemporaryFolder folder;
   const std::string hostile = "<b a='\">";
   const std::filesystem::path image = folder / (hostile + ".png");

@@ -5,16 +5,17 @@
 #include "core/vision/tiling.h"
 #include "host/base/error.h"
 #include "host/toolchain/model/tflite.h"
+#include "host/train/crops.h"
 #include "host/train/dequantise.h"
 #include "host/train/heads.h"
 #include "host/train/sizing.h"
-#include "host/train/views.h"
 
 namespace ocelli::train {
 namespace {
 
-constexpr int kYoloAnchors = 5;
-constexpr float kPaperNba = 0.008F;
+using enum Preset::Tiles;
+
+constexpr float kFomoNba = 0.008F;        // the best in Boyle et al.
 constexpr float kSmallObjectNms = 0.35F;  // two boxes of one tiny object overlap little
 
 struct Start {
@@ -34,35 +35,18 @@ Start read_start(const std::filesystem::path& name) {
   }
 }
 
-HeadKind head_of(Preset preset) {
-  if (preset == Preset::kWholeFrame || preset == Preset::kSmallObjects)
-    return HeadKind::kAnchorFree;
-  if (preset == Preset::kPaper) return HeadKind::kYoloV2;
-  return preset == Preset::kFomo ? HeadKind::kFomo : HeadKind::kFomoUnclustered;
-}
-
 // Whether the start's own head is of the preset's kind.
-bool has_head_for(Preset preset, const Start& start) {
+bool has_head_for(const Preset& preset, const Start& start) {
   if (!start.description || start.network.outputs.empty()) return false;
   const HeadKind head = start.description->head;
-  if (!measures_size(head)) return !measures_size(head_of(preset));
-  return head == head_of(preset) &&
-         start.description->tiling.enabled() == (preset == Preset::kSmallObjects);
+  if (!measures_size(head)) return !measures_size(preset.head);
+  return head == preset.head && start.description->tiling.enabled() == (preset.tiles == kByClass);
 }
 
-// What to start from, most accurate first.
-std::vector<std::filesystem::path> starts_for(const TrainOptions& options) {
-  if (!options.weights.empty() || options.backbone) return {options.weights};
-  if (options.preset == Preset::kWholeFrame) return {"voc", "person"};
-  if (options.preset == Preset::kSmallObjects) return {"aerial"};
-  return {""};
-}
-
-Start random_start(const TrainOptions& options) {
+Start random_start(const Preset& preset, const TrainOptions& options) {
   fmt::print(stderr,
              "starting from random weights; pretrained ones (--weights) learn far better\n");
-  const Backbone usual = options.preset == Preset::kPaper ? Backbone::kMcuNet : Backbone::kFomo;
-  return {make_backbone(options.backbone.value_or(usual), options.seed), {}};
+  return {make_backbone(options.backbone.value_or(preset.backbone), options.seed), {}};
 }
 
 void check_backbone(const Network& start, const TrainOptions& options) {
@@ -75,24 +59,17 @@ void check_backbone(const Network& start, const TrainOptions& options) {
 }
 
 // Gives the start a head for the job's labels, and its usual input size.
-Network with_head(Start start, const TrainOptions& options, Description& description) {
+Network with_head(Start start, const Preset& preset, const TrainOptions& options,
+                  Description& description) {
   Network& network = start.network;
   check_backbone(network, options);
-  const int classes = static_cast<int>(description.labels.size());
-  int size = 192;
-  if (start.description && !options.new_head && has_head_for(options.preset, start)) {
+  int size = preset.size;
+  if (start.description && !options.new_head && has_head_for(preset, start)) {
     relabel(network, *start.description, description.labels);
     description.anchors = start.description->anchors;
-    if (options.preset != Preset::kSmallObjects) size = std::max(network.width, network.height);
-  } else if (options.preset == Preset::kWholeFrame) {
-    add_pyramid_head(network, classes, options.seed);
-  } else if (options.preset == Preset::kSmallObjects) {
-    add_small_object_head(network, classes, options.stride, options.seed);
-  } else if (options.preset == Preset::kPaper) {
-    add_yolo_head(network, classes, kYoloAnchors, options.seed);
-    size = 160;
+    if (preset.tiles != kByClass) size = std::max(network.width, network.height);
   } else {
-    add_fomo_head(network, classes, options.seed);
+    preset.add_head(network, static_cast<int>(description.labels.size()), options);
   }
   network.width = network.height = options.size.value_or(size);
   if (const int stride = network.coarsest_stride(); network.width % stride != 0) {
@@ -125,44 +102,48 @@ Network teacher_for(const std::filesystem::path& name, const Job& job) {
   return std::move(teacher.network);
 }
 
-void describe_tiling(const TrainOptions& options, std::span<const Sample> training, Job& job) {
+void describe_tiling(const Preset& preset, const TrainOptions& options,
+                     std::span<const Sample> training, Job& job) {
   const auto size_for = [&](float nba) {
     return target_size_for_nba(nba, job.network.width, job.network.height);
   };
   const auto target = options.target_nba ? size_for(*options.target_nba) : options.target_size;
-  if (options.preset == Preset::kSmallObjects) {
-    describe_own_tiling(training, target, job.description);
+  if (preset.tiles == kByClass) {
+    describe_tiling_by_class(training, target, job.description);
     job.description.nms_iou = kSmallObjectNms;
-  } else if (target || options.preset == Preset::kFomoTiled ||
-             options.preset == Preset::kFomoPaper) {
-    describe_paper_tiling(training, target.value_or(size_for(kPaperNba)), job.description);
+  } else if (target || preset.tiles == kByFrame) {
+    describe_tiling_by_frame(training, target.value_or(size_for(kFomoNba)), job.description);
   }
 }
 
 }  // namespace
 
-Preset resolve(Preset preset, std::span<const Sample> training) {
-  if (preset != Preset::kAuto) return preset;
-  return has_small_objects(training) ? Preset::kSmallObjects : Preset::kWholeFrame;
+const Preset& choose_preset(std::string_view name, std::span<const Sample> training) {
+  if (name != "auto") return preset_named(name);
+  return preset_named(has_small_objects(training) ? kSmallObjects : kWholeFrame);
 }
 
 void design(const TrainOptions& options, std::span<const Sample> training, Job& job) {
   Description& description = job.description;
-  description.head = head_of(options.preset);
+  const Preset& preset = choose_preset(options.preset, training);
+  description.head = preset.head;
   description.preprocessing = network_preprocessing();
 
   std::vector<Network> candidates;
-  for (const std::filesystem::path& name : starts_for(options)) {
-    candidates.push_back(
-        with_head(name.empty() ? random_start(options) : read_start(name), options, description));
+  const bool given = !options.weights.empty() || options.backbone;
+  for (const auto& name : given ? std::vector{options.weights} : preset.starts) {
+    candidates.push_back(with_head(name.empty() ? random_start(preset, options) : read_start(name),
+                                   preset, options, description));
   }
   job.network = choose_network(std::move(candidates), options);
   job.recipe.budget = pruning_budget(job.network, options);
   job.ceilings = ceilings_for(job.network, options);
-  describe_tiling(options, training, job);
-  if (description.head == HeadKind::kYoloV2 && description.anchors.empty()) {
-    const int cells = job.network.width / job.network.coarsest_stride();
-    description.anchors = find_anchors(training, kYoloAnchors, cells, cells);
+  describe_tiling(preset, options, training, job);
+  const AnchorUnit unit = traits_of(preset.head).anchors;
+  if (unit != AnchorUnit::kNone && description.anchors.empty()) {
+    const int side =
+        job.network.width / (unit == AnchorUnit::kCells ? job.network.coarsest_stride() : 1);
+    description.anchors = find_anchors(training, kAnchorCount, side, side);
   }
   if (!options.teacher.empty()) job.teacher = teacher_for(options.teacher, job);
 }

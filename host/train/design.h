@@ -5,15 +5,15 @@
 #include <string>
 
 #include "host/data/dataset.h"
+#include "host/train/heads.h"
 #include "host/train/job/job.h"
-#include "host/train/options.h"
 
 namespace ocelli::train {
 
-// The preset that kAuto stands for, or `preset` itself.
-Preset resolve(Preset preset, std::span<const Sample> training);
+// The preset of that name, or the one that "auto" stands for.
+const Preset& choose_preset(std::string_view name, std::span<const Sample> training);
 
-// Sets the job's description, network, teacher and budget. `options.preset` is resolved.
+// Sets the job's description, network, teacher and budget.
 void design(const TrainOptions& options, std::span<const Sample> training, Job& job);
 
 }  // namespace ocelli::train

@@ -7,11 +7,11 @@
 #include "host/testing/testing.h"
 #include "host/toolchain/compiler/fit.h"
 #include "host/toolchain/model/tflite.h"
+#include "host/train/crops.h"
 #include "host/train/dequantise.h"
 #include "host/train/heads.h"
 #include "host/train/job/prune.h"
 #include "host/train/sizing.h"
-#include "host/train/views.h"
 
 namespace ocelli::train {
 namespace {
@@ -28,38 +28,37 @@ std::vector<Sample> frames(int width, int height, const std::vector<float>& size
 Job designed(TrainOptions options, const std::vector<Sample>& samples, int classes = 1) {
   Job job;
   for (int i = 0; i < classes; ++i) job.description.labels.push_back("class" + std::to_string(i));
-  options.preset = resolve(options.preset, samples);
   design(options, samples, job);
   return job;
 }
 
 TEST(Design, ThePapersNetworkHasThePapersSize) {
-  const Job job = designed({.preset = Preset::kPaper}, frames(500, 375, {100}), 20);
+  const Job job = designed({.preset = "paper"}, frames(500, 375, {100}), 20);
   const CompiledModel model = compile(stand_in(job.network));
   EXPECT_NEAR(model.macs / 1e6, 149.3, 0.05);
   // The paper's 2,362,037 count two for each channel of the backbone's norms; folded, there is one.
   const Network backbone = make_backbone(Backbone::kMcuNet, 0);
   EXPECT_EQ(job.network.parameter_count() + ParameterLayout(backbone).channels, 2'362'037);
 
-  const Job car = designed({.preset = Preset::kPaper}, frames(500, 375, {100}));
+  const Job car = designed({.preset = "paper"}, frames(500, 375, {100}));
   EXPECT_EQ(car.network.layers[car.network.outputs[0]].channels, 30);
 }
 
 TEST(Design, FomoHasThePapersSize) {
-  const Job job = designed({.preset = Preset::kFomo, .size = 96}, frames(500, 375, {20}));
+  const Job job = designed({.preset = "fomo", .size = 96}, frames(500, 375, {20}));
   EXPECT_NEAR(compile(stand_in(job.network)).macs / 1e6, 5.87, 0.01);
 }
 
 TEST(Design, ThePapersTilesFollowEachFramesLabels) {
   const auto near = frames(1280, 720, {60}), far = frames(1280, 720, {30});
-  const Job job = designed({.preset = Preset::kFomoPaper, .target_nba = 0.004F}, near);
+  const Job job = designed({.preset = "fomo-paper", .target_nba = 0.004F}, near);
   EXPECT_NEAR(windows_of(near[0], job.description, 192, 192)[0].width(), 60 / std::sqrt(0.004), 1);
   EXPECT_NEAR(windows_of(far[0], job.description, 192, 192)[0].width(), 30 / std::sqrt(0.004), 1);
 }
 
 TEST(Design, SmallObjectsGetTheTiledDetector) {
-  EXPECT_EQ(resolve(Preset::kAuto, frames(640, 512, {12, 20, 60})), Preset::kSmallObjects);
-  EXPECT_EQ(resolve(Preset::kAuto, frames(640, 512, {20, 100, 200})), Preset::kWholeFrame);
+  EXPECT_EQ(choose_preset("auto", frames(640, 512, {12, 20, 60})).name, "small-objects");
+  EXPECT_EQ(choose_preset("auto", frames(640, 512, {20, 100, 200})).name, "whole-frame");
 }
 
 TEST(Design, AWholeFrameStreamsThroughTheDenseNetworkInOneTile) {
@@ -67,7 +66,7 @@ TEST(Design, AWholeFrameStreamsThroughTheDenseNetworkInOneTile) {
   Job job;
   job.samples = frames(640, 512, {14});
   job.description.labels = {"person"};
-  design({.preset = Preset::kSmallObjects, .backbone = options.backbone}, job.samples, job);
+  design({.preset = "small-objects", .backbone = options.backbone}, job.samples, job);
   const Graph model = with_best_tile(stand_in(job.network), job, options);
   EXPECT_EQ(model.tensors[model.inputs[0]].shape, (std::vector<int32_t>{1, 512, 640, 3}));
   const CompiledModel m4 = compile(model, {.target = Target::kCortexM4, .stream_input = true});
@@ -78,11 +77,11 @@ TEST(Design, AWholeFrameStreamsThroughTheDenseNetworkInOneTile) {
 TEST(Design, OnlySeveralCamerasNeedTheSizeMeasured) {
   std::vector<Sample> samples = frames(1920, 1080, {64});
   Description one{.labels = {"car"}}, several = one;
-  describe_own_tiling(samples, {}, one);
+  describe_tiling_by_class(samples, {}, one);
   EXPECT_FALSE(one.tiling.estimate);
   EXPECT_LT(one.tiling.target_size, one.tiling.object_size / 3);
   samples.push_back(frames(640, 480, {20})[0]);
-  describe_own_tiling(samples, {}, several);
+  describe_tiling_by_class(samples, {}, several);
   EXPECT_TRUE(several.tiling.estimate);
 }
 
@@ -93,8 +92,7 @@ TEST(Design, ABoardGetsTheLargestNetworkThatFits) {
   EXPECT_EQ(roomy.network.width, designed({}, samples).network.width);
   EXPECT_LT(tight.network.parameter_count(), roomy.network.parameter_count());
   EXPECT_NO_THROW(fit_board(stand_in(tight.network), find_board("nano-33-ble")));
-  EXPECT_ERROR(designed({.preset = Preset::kPaper, .board = "nano-33-ble"}, samples),
-               "does not fit");
+  EXPECT_ERROR(designed({.preset = "paper", .board = "nano-33-ble"}, samples), "does not fit");
   EXPECT_ERROR(designed({.board = "toaster"}, samples), "unknown board");
   EXPECT_ERROR(designed({.max_cycles = 1e6}, samples), "pruning cannot go below");
   EXPECT_ERROR(designed({.size = 100}, samples), "not a multiple");
@@ -125,7 +123,7 @@ TEST(Anchors, AreTheClustersOfTheBoxes) {
 
 TEST(Relabel, KeepsKnownClassesAndAveragesForNewOnes) {
   Network network = make_backbone(Backbone::kFomo, 0);
-  add_fomo_head(network, 2, 0);
+  preset_named("fomo").add_head(network, 2, {});
   Layer& scores = network.layers[network.outputs[0]];
   scores.bias = {9, 1, 3};
   const std::vector<std::string> labels = {"Dog", "fox"};
@@ -136,7 +134,7 @@ TEST(Relabel, KeepsKnownClassesAndAveragesForNewOnes) {
 TEST(Dequantise, GivesBackWhatWasQuantised) {
   for (const Backbone backbone : {Backbone::kMcuNet, Backbone::kResNet18}) {
     Network network = make_backbone(backbone, 1);
-    add_yolo_head(network, 3, 5, 1);
+    preset_named("paper").add_head(network, 3, {.seed = 1});
     network.width = network.height = 64;
     const Network read = dequantise(read_tflite(write_tflite(stand_in(network)))).network;
     ASSERT_EQ(read.layers.size(), network.layers.size());

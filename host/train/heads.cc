@@ -3,8 +3,6 @@
 #include <algorithm>
 
 #include "host/base/error.h"
-#include "host/train/backbones.h"
-#include "host/train/job/job.h"
 
 namespace ocelli::train {
 namespace {
@@ -48,10 +46,9 @@ class Pyramid : public NetworkBuilder {
   std::vector<int>& outputs_;
 };
 
-}  // namespace
-
-void add_pyramid_head(Network& network, int classes, uint32_t seed) {
-  Pyramid p(network, 8, 32, seed);
+// For whole frames: an anchor-free pyramid over strides 8, 16 and 32.
+void add_pyramid_head(Network& network, int classes, const TrainOptions& options) {
+  Pyramid p(network, 8, 32, options.seed);
   const int coarse = p.conv(p.features[0], pyramid_width(32), kRelu6);
   const int merged = p.mix(p.merge(coarse, p.features[1], pyramid_width(16)));
   p.predict(p.mix(p.mix(p.merge(merged, p.features[2], pyramid_width(8)))), classes);
@@ -62,9 +59,10 @@ void add_pyramid_head(Network& network, int classes, uint32_t seed) {
   network.drop_unused();
 }
 
-void add_small_object_head(Network& network, int classes, int stride, uint32_t seed) {
+// For small objects: context from stride 32 or 16 flows down to one anchor-free map.
+void add_small_object_head(Network& network, int classes, const TrainOptions& options) {
   int now = std::clamp(network.coarsest_stride(), 16, 32);
-  Pyramid p(network, stride, now, seed);
+  Pyramid p(network, options.stride, now, options.seed);
   int x = p.features[0];
   for (const int feature : std::span(p.features).subspan(1)) {
     const int width = small_object_width(now /= 2);
@@ -74,24 +72,66 @@ void add_small_object_head(Network& network, int classes, int stride, uint32_t s
   network.drop_unused();
 }
 
-void add_yolo_head(Network& network, int classes, int anchors, uint32_t seed) {
+// YOLOv2's, with the passthrough, as Cheng et al. put it on MCUNet.
+void add_yolo_head(Network& network, int classes, const TrainOptions& options) {
   const int passthrough = feature_layer(network, 16), features = feature_layer(network, 32);
-  NetworkBuilder b(network, seed);
+  NetworkBuilder b(network, options.seed);
   const int deep = b.conv(b.conv(features, 512, kRelu6), 512, kRelu6);
   const int joined = b.conv(b.concat(b.space_to_depth(passthrough), deep), 512, kRelu6);
-  std::vector<float> bias(static_cast<size_t>(anchors) * (5 + classes));
-  for (size_t i = 4; i < bias.size(); i += 5 + classes) bias[i] = -2;
+  const size_t group = kYoloV2Head.layout.group_size(classes);
+  std::vector<float> bias(kAnchorCount * group);
+  for (size_t i = kYoloV2Head.layout.lead - 1; i < bias.size(); i += group)
+    bias[i] = -2;  // objectness
   network.outputs = {b.prediction(joined, bias)};
   network.drop_unused();
 }
 
-void add_fomo_head(Network& network, int classes, uint32_t seed) {
+// FOMO's, without its softmax.
+void add_fomo_head(Network& network, int classes, const TrainOptions& options) {
   const int features = feature_layer(network, 8);
-  NetworkBuilder b(network, seed);
-  std::vector<float> bias(1 + classes, kRareLogit);
+  NetworkBuilder b(network, options.seed);
+  std::vector<float> bias(kFomoHead.layout.group_size(classes), kRareLogit);
   bias[0] = 0;
   network.outputs = {b.prediction(b.conv(b.conv(features, 96, kRelu6), 32, kRelu), bias)};
   network.drop_unused();
+}
+
+using enum HeadKind;
+using enum Preset::Tiles;
+
+// The FOMO rows are the steps of Boyle et al.'s ablation, each adding to the one before.
+const Preset kPresets[] = {
+    {kWholeFrame, kAnchorFree, add_pyramid_head, kIfAsked, {"voc", "person"}},
+    {kSmallObjects, kAnchorFree, add_small_object_head, kByClass, {"aerial"}},
+    {.name = "paper",
+     .head = kYoloV2,
+     .add_head = add_yolo_head,
+     .backbone = Backbone::kMcuNet,
+     .size = 160,
+     .plain_recipe = true},
+    {"fomo", kFomo, add_fomo_head},
+    {"fomo-unclustered", kFomoUnclustered, add_fomo_head},
+    {"fomo-tiled", kFomoUnclustered, add_fomo_head, kByFrame},
+    {.name = "fomo-paper",
+     .head = kFomoUnclustered,
+     .add_head = add_fomo_head,
+     .tiles = kByFrame,
+     .soft_f1 = true}};
+
+}  // namespace
+
+std::span<const Preset> presets() { return kPresets; }
+
+const Preset& preset_named(std::string_view name) {
+  const Preset* found = std::ranges::find(kPresets, name, &Preset::name);
+  if (found == std::end(kPresets)) throw Error("there is no preset '{}'", name);
+  return *found;
+}
+
+const Preset& preset_keeping(const Description& model) {
+  const Preset& usual = preset_named(model.tiling.enabled() ? kSmallObjects : kWholeFrame);
+  const Preset* own = std::ranges::find(kPresets, model.head, &Preset::head);
+  return usual.head == model.head || own == std::end(kPresets) ? usual : *own;
 }
 
 std::vector<Anchor> find_anchors(std::span<const Sample> samples, int count, int columns,
@@ -131,15 +171,14 @@ std::vector<Anchor> find_anchors(std::span<const Sample> samples, int count, int
 
 void relabel(Network& network, const Description& description,
              std::span<const std::string> labels) {
-  const bool anchor_free = description.head == HeadKind::kAnchorFree;
+  const ChannelLayout layout = traits_of(description.head).layout;
   const std::vector<int> strides = network.strides();
   std::ranges::stable_sort(network.outputs, {}, [&](int output) {
     return std::pair(strides[output], network.layers[output].channels != 4);
   });
-  // A map of classes holds groups of channels: some that are no class, then one for each class.
-  const int lead = anchor_free ? 0 : !measures_size(description.head) ? 1 : 5;
   const int known = static_cast<int>(description.labels.size());
-  for (size_t i = anchor_free ? 1 : 0; i < network.outputs.size(); i += 2) {
+  for (size_t i = 0; i < network.outputs.size(); ++i) {
+    if (!layout.has_classes(i)) continue;
     Layer& layer = network.layers[network.outputs[i]];
     if (layer.kind != LayerKind::kConv) throw Error("its scores do not come from a convolution");
     const Layer old = layer;
@@ -155,11 +194,11 @@ void relabel(Network& network, const Description& description,
         for (int w = 0; w < size; ++w) filter[w] += old.weights[row * size + w] / count;
       }
     };
-    for (int group = 0; group < old.channels; group += lead + known) {
-      for (int row = 0; row < lead; ++row) append_mean(group + row, 1);
+    for (int group = 0; group < old.channels; group += layout.group_size(known)) {
+      for (int row = 0; row < layout.lead; ++row) append_mean(group + row, 1);
       for (const std::string& label : labels) {
         const auto same = find_label(description.labels, label);
-        append_mean(group + lead + same.value_or(0), same ? 1 : known);
+        append_mean(group + layout.lead + same.value_or(0), same ? 1 : known);
         layer.fresh |= !same;
       }
     }

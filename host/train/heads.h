@@ -1,4 +1,4 @@
-// The heads that make a backbone a detector. Each replaces whatever head the network had.
+// The heads that make a backbone a detector, and the table of `--preset`s that use them.
 #pragma once
 
 #include <span>
@@ -7,22 +7,33 @@
 
 #include "host/data/dataset.h"
 #include "host/detect/description.h"
-#include "host/train/job/network.h"
+#include "host/train/options.h"
 
 namespace ocelli::train {
 
-// Ours, for whole frames: an anchor-free pyramid over strides 8, 16 and 32.
-void add_pyramid_head(Network& network, int classes, uint32_t seed);
+constexpr int kAnchorCount = 5;  // of a new head that has anchors
+constexpr std::string_view kWholeFrame = "whole-frame", kSmallObjects = "small-objects";
 
-// Ours, for small objects: context from stride 32 or 16 flows down to one anchor-free map at
-// `stride`.
-void add_small_object_head(Network& network, int classes, int stride, uint32_t seed);
+// A head, with the way that it is trained.
+struct Preset {
+  enum class Tiles { kIfAsked, kByFrame, kByClass };  // see crops.h
 
-// YOLOv2's, with the passthrough, as Cheng et al. put it on MCUNet.
-void add_yolo_head(Network& network, int classes, int anchors, uint32_t seed);
+  std::string_view name;
+  HeadKind head;
+  // Replaces whatever head the network had.
+  void (*add_head)(Network& network, int classes, const TrainOptions& options);
+  Tiles tiles = Tiles::kIfAsked;
+  std::vector<std::filesystem::path> starts = {""};  // most accurate first; "" is random weights
+  Backbone backbone = Backbone::kFomo;               // for random weights
+  int size = 192;                                    // of the input
+  bool plain_recipe = false;  // Cheng et al.'s Appendix B: no augmentation or weight averaging
+  bool soft_f1 = false;
+};
 
-// FOMO's, without its softmax.
-void add_fomo_head(Network& network, int classes, uint32_t seed);
+std::span<const Preset> presets();
+const Preset& preset_named(std::string_view name);
+// The one under which the model keeps its head, if that can be trained.
+const Preset& preset_keeping(const Description& model);
 
 // k-means of the boxes' shapes under the IoU distance, in cells of a grid over each image.
 std::vector<Anchor> find_anchors(std::span<const Sample> samples, int count, int columns, int rows);

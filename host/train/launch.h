@@ -1,17 +1,11 @@
-// Starts a program that loads Torch, from one that must not.
+// Starts `ocelli-train`, the one program that loads Torch. It lies beside this one.
 #pragma once
 
-#include <string>
-
-#include "host/train/job/job.h"
+#include "host/base/process.h"
 
 namespace ocelli::train {
 
-// Starts `program FOLDER`, and returns its process id. The program lies beside this one, and dies
-// with it. Throws Error if it is missing.
-int start_worker(const std::string& program, const JobFolder& folder);
-
-// Runs it to its end. Throws Error if it fails.
-void run_worker(const std::string& program, const JobFolder& folder);
+// The command line for ChildProcess. Throws Error if the worker is missing.
+std::vector<std::string> worker_command(std::vector<std::string> arguments);
 
 }  // namespace ocelli::train

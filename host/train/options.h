@@ -11,23 +11,11 @@
 
 namespace ocelli::train {
 
-enum class Preset {
-  kAuto,  // one of the next two, by the size of the objects
-  kWholeFrame,
-  kSmallObjects,
-  kPaper,  // Cheng et al.: YOLOv2 on MCUNet
-  // The steps of Boyle et al.'s ablation, each adding to the one before.
-  kFomo,
-  kFomoUnclustered,
-  kFomoTiled,
-  kFomoPaper,  // with the soft F1 loss
-};
-
 struct TrainOptions {
   std::filesystem::path dataset, output;
   std::vector<std::string> classes;
 
-  Preset preset = Preset::kAuto;
+  std::string preset = "auto";       // a row of heads.cc; "auto" chooses by the size of the objects
   std::optional<Backbone> backbone;  // with random weights
   std::filesystem::path weights, teacher;
   bool new_head = false;

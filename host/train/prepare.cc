@@ -5,11 +5,11 @@
 
 #include "host/base/error.h"
 #include "host/media/image.h"
+#include "host/train/crops.h"
 #include "host/train/design.h"
 #include "host/train/job/batch.h"
 #include "host/train/job/image_pack.h"
 #include "host/train/job/prune.h"
-#include "host/train/views.h"
 
 namespace ocelli::train {
 namespace {
@@ -50,18 +50,19 @@ Augmentation augmentation_for(const Job& job) {
 
 void choose_recipe(const TrainOptions& options, Job& job) {
   Recipe& recipe = job.recipe;
-  const bool paper = options.preset == Preset::kPaper, counts = judged_by_centre(job.description);
+  const Preset& preset = choose_preset(options.preset, job.samples);
+  const bool plain = preset.plain_recipe, counts = job.description.judged_by_centre();
   recipe.seed = options.seed;
   recipe.minutes = options.minutes;
-  recipe.soft_f1 = options.preset == Preset::kFomoPaper;
+  recipe.soft_f1 = preset.soft_f1;
   recipe.quantised = options.quantised.value_or(recipe.quantised);
-  if (!paper) recipe.empty_share = 0.3F;
-  if (options.augment.value_or(!paper)) recipe.augmentation = augmentation_for(job);
+  if (!plain) recipe.empty_share = 0.3F;
+  if (options.augment.value_or(!plain)) recipe.augmentation = augmentation_for(job);
   recipe.augmentation.rotate = options.rotate.value_or(recipe.augmentation.rotate);
 
-  const auto views = static_cast<int>(epoch_views(job, 0).size());
-  recipe.batch = options.batch.value_or(views < 1000 ? 16 : views < 4000 ? 32 : 64);
-  if (paper) {  // Appendix B
+  const auto crops = static_cast<int>(epoch_crops(job, 0).size());
+  recipe.batch = options.batch.value_or(crops < 1000 ? 16 : crops < 4000 ? 32 : 64);
+  if (plain) {
     recipe.epochs = options.epochs.value_or(160);
     recipe.rate = options.rate.value_or(1e-3F);
     recipe.final_rate = 0.05F;
@@ -71,7 +72,7 @@ void choose_recipe(const TrainOptions& options, Job& job) {
     return;
   }
   // A small set gets more epochs, so that it is still seen some thousands of times.
-  recipe.epochs = options.epochs.value_or(std::clamp((counts ? 100'000 : 8000) / views, 40, 400));
+  recipe.epochs = options.epochs.value_or(std::clamp((counts ? 100'000 : 8000) / crops, 40, 400));
   recipe.rate = options.rate.value_or((counts ? 6e-3F : 2e-3F) * std::sqrt(recipe.batch / 128.0F));
   // What pruning leaves must change more than a backbone that is only adapted.
   recipe.pretrained_rate = counts ? 1 : needs_pruning(job) ? 0.5F : 0.3F;
@@ -81,10 +82,10 @@ void choose_recipe(const TrainOptions& options, Job& job) {
 std::vector<int> packed_sizes(const Job& job, const TrainOptions& options) {
   constexpr float kDetail = 2;  // packed pixels to an input pixel, which leaves room to zoom in
   std::vector<float> scales(job.samples.size());
-  for (const auto* views : {&job.train, &job.val}) {
-    for (const View& view : *views) {
-      scales[view.sample] =
-          kDetail * std::sqrt(job.network.width * job.network.height / view.window.area());
+  for (const auto* crops : {&job.train, &job.val}) {
+    for (const Crop& crop : *crops) {
+      scales[crop.sample] =
+          kDetail * std::sqrt(job.network.width * job.network.height / crop.window.area());
     }
   }
   std::vector<int> sizes;
@@ -97,44 +98,6 @@ std::vector<int> packed_sizes(const Job& job, const TrainOptions& options) {
     }
   }
   return sizes;
-}
-
-}  // namespace
-
-Job design_job(TrainOptions options, const Dataset& dataset) {
-  const std::vector<Sample> training = keep_split(dataset, Split::kTrain).samples;
-  if (std::ranges::none_of(training, [](const Sample& sample) {
-        return std::ranges::any_of(sample.objects, std::logical_not(), &Object::difficult);
-      })) {
-    throw Error("{}: no training image has a labelled object", options.dataset.string());
-  }
-  options.preset = resolve(options.preset, training);
-  Job job;
-  job.description.labels = dataset.labels;
-  design(options, training, job);
-  return job;
-}
-
-void add_views_and_recipe(const TrainOptions& options, const Dataset& dataset, Job& job) {
-  for (const Sample& sample : dataset.samples) {
-    if (sample.split == Split::kTest) continue;
-    for (const Box& window :
-         windows_of(sample, job.description, job.network.width, job.network.height)) {
-      (sample.split == Split::kTrain ? job.train : job.val)
-          .push_back({static_cast<int32_t>(job.samples.size()), window});
-    }
-    job.samples.push_back(sample);
-  }
-  if (job.val.empty()) {
-    throw Error("{}: too few images to hold some out for validation", options.dataset.string());
-  }
-  choose_recipe(options, job);
-}
-
-Job make_job(const TrainOptions& options, const Dataset& dataset) {
-  Job job = design_job(options, dataset);
-  add_views_and_recipe(options, dataset, job);
-  return job;
 }
 
 void pack_images(const Job& job, const TrainOptions& options, const fs::path& path) {
@@ -158,6 +121,58 @@ void pack_images(const Job& job, const TrainOptions& options, const fs::path& pa
   }
   fs::remove(path);
   fs::create_symlink(link, path);
+}
+
+}  // namespace
+
+Job design_job(const TrainOptions& options, const Dataset& dataset) {
+  const std::vector<Sample> training = keep_split(dataset, Split::kTrain).samples;
+  if (std::ranges::none_of(training, [](const Sample& sample) {
+        return std::ranges::any_of(sample.objects, std::logical_not(), &Object::difficult);
+      })) {
+    throw Error("{}: no training image has a labelled object", options.dataset.string());
+  }
+  Job job;
+  job.description.labels = dataset.labels;
+  design(options, training, job);
+  return job;
+}
+
+void add_crops_and_recipe(const TrainOptions& options, const Dataset& dataset, Job& job) {
+  for (const Sample& sample : dataset.samples) {
+    if (sample.split == Split::kTest) continue;
+    for (const Box& window :
+         windows_of(sample, job.description, job.network.width, job.network.height)) {
+      (sample.split == Split::kTrain ? job.train : job.val)
+          .push_back({static_cast<int32_t>(job.samples.size()), window});
+    }
+    job.samples.push_back(sample);
+  }
+  if (job.val.empty()) {
+    throw Error("{}: too few images to hold some out for validation", options.dataset.string());
+  }
+  choose_recipe(options, job);
+}
+
+Job make_job(const TrainOptions& options, const Dataset& dataset) {
+  Job job = design_job(options, dataset);
+  add_crops_and_recipe(options, dataset, job);
+  return job;
+}
+
+void write_job(const Job& job, const TrainOptions& options, const JobFolder& folder,
+               std::string_view advice, const std::function<bool()>& same_otherwise) {
+  Archive archive = archive_of(job);
+  if (options.restart) fs::remove_all(folder.path);
+  if ((fs::exists(folder.checkpoint()) || fs::exists(folder.outcome())) &&
+      (Archive(folder.job()).checksum() != archive.checksum() ||
+       (same_otherwise && !same_otherwise()))) {
+    throw Error(
+        "{} holds an unfinished run with other options or data; {}, or discard it with --restart",
+        folder.path.string(), advice);
+  }
+  archive.save(folder.job());
+  pack_images(job, options, folder.images());
 }
 
 }  // namespace ocelli::train

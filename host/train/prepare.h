@@ -1,7 +1,7 @@
 // From options and a data set to a job for the Torch worker.
 #pragma once
 
-#include <filesystem>
+#include <functional>
 
 #include "host/data/dataset.h"
 #include "host/train/job/job.h"
@@ -14,10 +14,12 @@ namespace ocelli::train {
 Job make_job(const TrainOptions& options, const Dataset& dataset);
 
 // The two halves of that, for a caller that changes the network in between.
-Job design_job(TrainOptions options, const Dataset& dataset);
-void add_views_and_recipe(const TrainOptions& options, const Dataset& dataset, Job& job);
+Job design_job(const TrainOptions& options, const Dataset& dataset);
+void add_crops_and_recipe(const TrainOptions& options, const Dataset& dataset, Job& job);
 
-// Writes the job's images to `path`, each no larger than its views need.
-void pack_images(const Job& job, const TrainOptions& options, const std::filesystem::path& path);
+// Writes the job and its images, and keeps what an interrupted run of the same job left. Throws
+// Error, with `advice`, if the folder holds another run and the options do not say to restart.
+void write_job(const Job& job, const TrainOptions& options, const JobFolder& folder,
+               std::string_view advice, const std::function<bool()>& same_otherwise = {});
 
 }  // namespace ocelli::train

@@ -5,16 +5,16 @@
 
 #include "host/base/error.h"
 #include "host/toolchain/compiler/fit.h"
+#include "host/train/crops.h"
 #include "host/train/dequantise.h"
 #include "host/train/job/prune.h"
-#include "host/train/views.h"
 
 namespace ocelli::train {
 namespace {
 
 constexpr int kSizeStep = 32;
 constexpr size_t kUsualTileRam = size_t{240}
-                                 << 10;  // leaves room for a frame's detections in 256 KB
+                                 << 10;  // leaves room for a frame's detections in 256 KiB
 
 // Tiles are read from the frame a row at a time, so a whole one is never in RAM.
 CompileOptions for_m4(bool tiled) { return {.target = Target::kCortexM4, .stream_input = tiled}; }
@@ -110,7 +110,7 @@ Cost pruning_budget(const Network& network, const TrainOptions& options) {
   const Cost budget = {options.max_cycles * scale.cycles, options.max_flash * scale.flash_bytes};
   if (!within(least, budget)) {
     throw Error(
-        "at {} pixels, pruning cannot go below about {:.1f} M cycles and {:.0f} KB of flash; "
+        "at {} pixels, pruning cannot go below about {:.1f} M cycles and {:.0f} KiB of flash; "
         "raise the limit or lower --size",
         network.width, least.cycles / scale.cycles / 1e6,
         least.flash_bytes / scale.flash_bytes / 1024);
@@ -134,7 +134,7 @@ std::vector<Ceiling> ceilings_for(const Network& network, const TrainOptions& op
     }
     if (ceilings.size() == before) {
       throw Error(
-          "at {} pixels, pruning cannot go below about {} KB of RAM; raise the limit or lower "
+          "at {} pixels, pruning cannot go below about {} KiB of RAM; raise the limit or lower "
           "--size",
           network.width, bytes >> 10);
     }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstring>
 
 #include "host/base/error.h"
 #include "host/base/file.h"
@@ -33,33 +34,30 @@ Job settle_job(const TrainOptions& options, const Dataset& dataset, const JobFol
     return job;
   }
   Job job = make_job(options, dataset);
-  Archive archive = archive_of(job);
-  if (options.restart) {
-    fs::remove_all(folder.path);
-  } else if (fs::exists(folder.checkpoint()) || fs::exists(folder.outcome())) {
-    if (Archive(folder.job()).checksum() != archive.checksum()) {
-      throw Error(
-          "{} holds an unfinished run with other options or data; finish it with --resume, "
-          "or discard it with --restart",
-          folder.path.string());
-    }
-  }
-  archive.save(folder.job());
-  pack_images(job, options, folder.images());
+  write_job(job, options, folder, "finish it with --resume");
   return job;
 }
 
-Report report_of(const TrainOptions& options, const Trained& trained) {
+void run_worker(const JobFolder& folder) {
+  const int status = ChildProcess(worker_command({folder.path})).wait();
+  if (status == 0) return;
+  throw Error("training stopped{}; the same command goes on from the last epoch",
+              status < 0 ? fmt::format(" ({}; if memory ran out, use a smaller --batch)",
+                                       strsignal(-status))
+                         : "");
+}
+
+ReportHeading report_of(const TrainOptions& options, const Trained& trained) {
   const Outcome& outcome = trained.outcome;
-  const std::string measure = judged_by_centre(trained.description) ? "F1" : "mAP@0.5";
+  const std::string measure = trained.description.judged_by_centre() ? "F1" : "mAP@0.5";
   Series loss{"training", {}}, score{"float, on a sample of val", {}};
   for (size_t i = 0; i < outcome.history.size(); ++i) {
     loss.points.emplace_back(i + 1, outcome.history[i].loss);
     if (outcome.history[i].score >= 0) score.points.emplace_back(i + 1, outcome.history[i].score);
   }
   return {options.output.stem(),
-          {{"Model", fmt::format("{}, {}×{}", head_name(trained.description.head), trained.width,
-                                 trained.height)},
+          {{"Model", fmt::format("{}, {}×{}", traits_of(trained.description.head).name,
+                                 trained.width, trained.height)},
            {"Data", options.dataset.string() + ", val split"},
            {"Training", fmt::format("{} epochs in {:.0f} s on {}", outcome.history.size(),
                                     outcome.seconds, outcome.device)},
@@ -80,7 +78,7 @@ Report report_of(const TrainOptions& options, const Trained& trained) {
 
 Evaluation score_and_set_threshold(Graph& model, Description& description, const Dataset& val) {
   // Stock FOMO joins the cells that pass, so each threshold gives other objects.
-  const bool clusters = description.head == HeadKind::kFomo;
+  const bool clusters = joins_cells(description.head);
   Evaluation best;
   for (const float threshold :
        clusters ? std::vector{0.5F, 0.8F, 0.9F, 0.95F, 0.98F} : std::vector{0.3F}) {
@@ -100,7 +98,7 @@ Evaluation score_and_set_threshold(Graph& model, Description& description, const
 
 bool Trained::lost_accuracy() const {
   // On tiles, Torch's score and the engine's are of different things: tiles, and whole frames.
-  const double int8 = judged_by_centre(description) ? outcome.int8_score() : scores.ap;
+  const double int8 = description.judged_by_centre() ? outcome.int8_score() : scores.ap;
   // With few objects, two detections that change places already move the score.
   return int8 < outcome.float_score - std::max(0.03, 1.0 / std::max<double>(scores.objects, 1));
 }
@@ -120,12 +118,12 @@ std::optional<Trained> train(const TrainOptions& options) {
   fmt::print(
       stderr,
       "{} {}x{}{}, {} class{}: {} views to train on, {} to validate; {} epochs of batch {}\n",
-      head_name(job.description.head), job.network.width, job.network.height,
+      traits_of(job.description.head).name, job.network.width, job.network.height,
       job.description.tiling.enabled() ? " on tiles" : "", dataset.labels.size(),
       dataset.labels.size() == 1 ? "" : "es", job.train.size(), job.val.size(), job.recipe.epochs,
       job.recipe.batch);
   if (options.prepare_only) return std::nullopt;
-  if (!fs::exists(folder.outcome())) run_worker("ocelli-train", folder);
+  if (!fs::exists(folder.outcome())) run_worker(folder);
 
   Trained trained{.description = job.description, .outcome = load<Outcome>(folder.outcome())};
   if (trained.outcome.job_checksum != archive_of(job).checksum()) {

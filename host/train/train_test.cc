@@ -85,15 +85,15 @@ TEST_F(Train, LearnsAndSurvivesAKill) {
   EXPECT_TRUE(fs::exists(folder / "model.html"));
   EXPECT_FALSE(fs::exists(folder_for(model).path));
   const Scores scores = held_out_scores();
-  EXPECT_GT(scores.ap, 0.75);
-  EXPECT_GT(scores.by_iou.f1(), 0.7);  // at the stored threshold
+  EXPECT_GT(scores.ap, 0.85);
+  EXPECT_GT(scores.by_iou.f1(), 0.8);  // at the stored threshold
 }
 
 TEST_F(Train, CountsSmallObjectsOnTiles) {
   generate(15, 256, 10, 8, 1);
   ASSERT_TRUE(shell(command("--size 64 --epochs 2 --rate 6e-3 --int8-tuning 0"))) << log();
   EXPECT_TRUE(read_description(load_model(model)).tiling.enabled());
-  EXPECT_GT(held_out_scores().by_centre.f1(), 0.8);
+  EXPECT_GT(held_out_scores().by_centre.f1(), 0.85);
 }
 
 TEST_F(Train, AugmentsUnlessToldOrThePaperDoesNot) {

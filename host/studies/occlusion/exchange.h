@@ -8,16 +8,18 @@
 #include "core/vision/detection.h"
 #include "host/train/job/archive.h"
 
-namespace ocelli::train::features {
+namespace ocelli::occlusion::features {
+
+using train::Archive;
 
 // A label or a detection, in the pixels of the network's input and with the model's label numbers.
-struct Mark : Detection {
+struct Annotation : Detection {
   bool difficult = false;
 };
 
 struct Shot {
   std::vector<uint8_t> pixels;  // RGB, at the network's input size
-  std::vector<Mark> objects;
+  std::vector<Annotation> objects;
 };
 
 // One view of one moment, with its peer's.
@@ -42,8 +44,8 @@ enum class Variant : uint8_t {
 
 struct Answer {
   Variant variant = Variant::kAlone;
-  int64_t bytes = 0;                     // that a camera sends a frame
-  std::vector<std::vector<Mark>> found;  // for each pairing
+  int64_t bytes = 0;                           // that a camera sends a frame
+  std::vector<std::vector<Annotation>> found;  // for each pairing
 };
 
 struct Folder {
@@ -54,7 +56,7 @@ struct Folder {
   std::filesystem::path answers() const { return path / "answers"; }
 };
 
-inline void fields(Archive& a, Mark& v) {
+inline void fields(Archive& a, Annotation& v) {
   a(v.box.x1, v.box.y1, v.box.x2, v.box.y2, v.score, v.label, v.difficult);
 }
 inline void fields(Archive& a, Shot& v) { a(v.pixels, v.objects); }
@@ -62,4 +64,4 @@ inline void fields(Archive& a, Pairing& v) { a(v.own, v.peer, v.link, v.fold, v.
 inline void fields(Archive& a, Request& v) { a(v.shots, v.pairings, v.seed); }
 inline void fields(Archive& a, Answer& v) { a(v.variant, v.bytes, v.found); }
 
-}  // namespace ocelli::train::features
+}  // namespace ocelli::occlusion::features

@@ -14,8 +14,6 @@
 namespace ocelli::occlusion {
 namespace {
 
-namespace features = train::features;
-
 // A request in the making. A view's shots, and a pair's pairings, are one a moment, in a row.
 class Requester {
  public:
@@ -24,7 +22,7 @@ class Requester {
     request.seed = rig.seed;
   }
 
-  void add_pair(const View& own, const View& peer) {
+  void add_pair(const OccludedView& own, const OccludedView& peer) {
     if (!first_pairing.emplace(std::pair(own, peer), request.pairings.size()).second) return;
     const int32_t own_shot = first_shot(own), peer_shot = first_shot(peer);
     const auto link = static_cast<int32_t>(own.camera * rig_.cameras.size() + peer.camera);
@@ -35,10 +33,10 @@ class Requester {
   }
 
   features::Request request;
-  std::map<std::pair<View, View>, size_t> first_pairing;
+  std::map<std::pair<OccludedView, OccludedView>, size_t> first_pairing;
 
  private:
-  int32_t first_shot(const View& view) {
+  int32_t first_shot(const OccludedView& view) {
     const auto [first, fresh] = first_shot_.emplace(view, request.shots.size());
     for (size_t i = 0; fresh && i < rig_.moments.size(); ++i) {
       const Image& input = survey_.at(view.rate)[view.camera].inputs[i];
@@ -57,7 +55,7 @@ class Requester {
   const ClassMatch& classes_;
   const Rig& rig_;
   const Survey& survey_;
-  std::map<View, int32_t> first_shot_;
+  std::map<OccludedView, int32_t> first_shot_;
 };
 
 std::vector<features::Answer> ask_worker(const Graph& model, const features::Request& request) {
@@ -65,10 +63,8 @@ std::vector<features::Answer> ask_worker(const Graph& model, const features::Req
   const features::Folder folder{temporary.path()};
   write_file(folder.model(), write_tflite(model));
   train::archive_of(request).save(folder.request());
-  try {
-    train::run_worker("ocelli-features", {folder.path});
-  } catch (const Error&) {  // its advice is for a job that can be resumed
-    throw Error("ocelli-features failed, or is missing because this build has no Torch");
+  if (ChildProcess(train::worker_command({"--features", folder.path})).wait() != 0) {
+    throw Error("training the feature-level fusion failed");
   }
   return train::load<std::vector<features::Answer>>(folder.answers());
 }
@@ -81,12 +77,13 @@ void check_features_possible(const Description& description) {
   }
 }
 
-std::vector<Method> feature_methods(const Graph& model, const ClassMatch& classes, const Rig& rig,
-                                    const Survey& survey, std::span<const int> rates) {
+std::vector<StudiedMethod> feature_methods(const Graph& model, const ClassMatch& classes,
+                                           const Rig& rig, const Survey& survey,
+                                           std::span<const int> rates) {
   Requester requester(classes, rig, survey);
   for (const std::vector<size_t>& cameras : rig.castings(2)) {
     for (const std::vector<int>& setting : rate_settings(rates, 2)) {
-      const View first{cameras[0], setting[0]}, second{cameras[1], setting[1]};
+      const OccludedView first{cameras[0], setting[0]}, second{cameras[1], setting[1]};
       requester.add_pair(first, second);
       requester.add_pair(second, first);
     }
@@ -98,14 +95,14 @@ std::vector<Method> feature_methods(const Graph& model, const ClassMatch& classe
        {"features", "features"},
        {"features_aligned", "aligned features"}}};
 
-  std::vector<Method> methods;
+  std::vector<StudiedMethod> methods;
   for (const features::Answer& answer : ask_worker(model, requester.request)) {
-    std::map<std::pair<View, View>, Frames> found;
+    std::map<std::pair<OccludedView, OccludedView>, Frames> found;
     for (const auto& [pair, first] : requester.first_pairing) {
-      for (const std::vector<features::Mark>& marks :
+      for (const std::vector<features::Annotation>& annotations :
            std::span(answer.found).subspan(first, rig.moments.size())) {
-        for (Detection& detection :
-             found[pair].emplace_back(classes.translated({marks.begin(), marks.end()}))) {
+        for (Detection& detection : found[pair].emplace_back(
+                 classes.translated({annotations.begin(), annotations.end()}))) {
           detection.box = scaled(intersection(detection.box, frame), rig.width / frame.x2,
                                  rig.height / frame.y2);
         }
@@ -113,7 +110,8 @@ std::vector<Method> feature_methods(const Graph& model, const ClassMatch& classe
     }
     const auto [key, name] = kNames[static_cast<size_t>(answer.variant)];
     methods.push_back(
-        {key, name, [found = std::move(found), bytes = answer.bytes](std::span<const View> views) {
+        {key, name,
+         [found = std::move(found), bytes = answer.bytes](std::span<const OccludedView> views) {
            return Fused{{found.at({views[0], views[1]}), found.at({views[1], views[0]})},
                         1.0 * bytes};
          }});

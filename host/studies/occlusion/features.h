@@ -13,7 +13,8 @@ void check_features_possible(const Description& description);
 
 // Trains and runs every variant for two views at each setting of `rates`. The methods look up the
 // results. The survey must have kept its inputs.
-std::vector<Method> feature_methods(const Graph& model, const ClassMatch& classes, const Rig& rig,
-                                    const Survey& survey, std::span<const int> rates);
+std::vector<StudiedMethod> feature_methods(const Graph& model, const ClassMatch& classes,
+                                           const Rig& rig, const Survey& survey,
+                                           std::span<const int> rates);
 
 }  // namespace ocelli::occlusion

@@ -10,11 +10,11 @@ namespace {
 // The paper's WireDet datagram.
 constexpr double kCountBytes = 2, kBoxBytes = 10;
 
-const Footage& footage_of(const Survey& survey, const View& view) {
+const Footage& footage_of(const Survey& survey, const OccludedView& view) {
   return survey.at(view.rate)[view.camera];
 }
 
-fusion::GroundPoints points_between(const Rig& rig, std::span<const View> views, size_t a,
+fusion::GroundPoints points_between(const Rig& rig, std::span<const OccludedView> views, size_t a,
                                     size_t b) {
   fusion::GroundPoints points{a, b, {}};
   for (size_t i = 0; i < std::size(points.pairs); ++i) {
@@ -28,7 +28,7 @@ fusion::GroundPoints points_between(const Rig& rig, std::span<const View> views,
 }
 
 // In raw pixels, so every view ends up with the same boxes.
-Fused fuse_raw(const Survey& survey, std::span<const View> views, Frames Footage::*source,
+Fused fuse_raw(const Survey& survey, std::span<const OccludedView> views, Frames Footage::*source,
                size_t most) {
   const fusion::WbfOptions options{0.55F, 0.001F, static_cast<int32_t>(views.size())};
   Frames frames(footage_of(survey, views[0]).detections.size());
@@ -50,29 +50,29 @@ Fused fuse_raw(const Survey& survey, std::span<const View> views, Frames Footage
 
 }  // namespace
 
-Method one_view(const Survey& survey) {
-  return {"one_view", "one view", [&](std::span<const View> views) {
+StudiedMethod one_view(const Survey& survey) {
+  return {"one_view", "one view", [&](std::span<const OccludedView> views) {
             Fused fused;
-            for (const View& view : views)
+            for (const OccludedView& view : views)
               fused.views.push_back(footage_of(survey, view).detections);
             return fused;
           }};
 }
 
-Method wbf(const Survey& survey) {
-  return {"wbf", "WBF", [&](std::span<const View> views) {
+StudiedMethod wbf(const Survey& survey) {
+  return {"wbf", "WBF", [&](std::span<const OccludedView> views) {
             return fuse_raw(survey, views, &Footage::candidates, SIZE_MAX);
           }};
 }
 
-Method wbf_after_nms(const Survey& survey, size_t most) {
-  return {"wbf_after_nms", "NMS+WBF", [&survey, most](std::span<const View> views) {
+StudiedMethod wbf_after_nms(const Survey& survey, size_t most) {
+  return {"wbf_after_nms", "NMS+WBF", [&survey, most](std::span<const OccludedView> views) {
             return fuse_raw(survey, views, &Footage::detections, most);
           }};
 }
 
-Method ocelli_fusion(const Rig& rig, const Survey& survey) {
-  return {"ocelli", "Ocelli", [&](std::span<const View> views) {
+StudiedMethod ocelli_fusion(const Rig& rig, const Survey& survey) {
+  return {"ocelli", "Ocelli", [&](std::span<const OccludedView> views) {
             const bool footage = rig.kind == RigKind::kCameras;
             // Stills are spaced so that no track lives from one to the next.
             const double frame_rate = footage ? rig.frame_rate : 1.0 / 600;
@@ -98,11 +98,11 @@ Method ocelli_fusion(const Rig& rig, const Survey& survey) {
           }};
 }
 
-Method alone(Method method) {
+StudiedMethod alone(StudiedMethod method) {
   return {method.key + "_alone", method.name + " alone",
-          [fuse = std::move(method.fuse)](std::span<const View> views) {
+          [fuse = std::move(method.fuse)](std::span<const OccludedView> views) {
             Fused fused;
-            for (const View& view : views) fused.views.push_back(fuse({&view, 1}).views[0]);
+            for (const OccludedView& view : views) fused.views.push_back(fuse({&view, 1}).views[0]);
             return fused;
           }};
 }

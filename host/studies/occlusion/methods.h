@@ -11,11 +11,11 @@
 namespace ocelli::occlusion {
 
 // One camera at one rate of occlusion, in per cent.
-struct View {
+struct OccludedView {
   size_t camera = 0;
   int rate = 0;
 
-  auto operator<=>(const View&) const = default;
+  auto operator<=>(const OccludedView&) const = default;
 };
 
 struct Fused {
@@ -23,25 +23,25 @@ struct Fused {
   double bytes = 0;           // that one view sends a frame, on average, without packet headers
 };
 
-struct Method {
+struct StudiedMethod {
   std::string key, name;
-  std::function<Fused(std::span<const View>)> fuse;
+  std::function<Fused(std::span<const OccludedView>)> fuse;
 };
 
 // The rig and the survey must outlive these.
-Method one_view(const Survey& survey);
+StudiedMethod one_view(const Survey& survey);
 
 // The paper's, with the settings behind its tables: it fuses the candidates, in place of NMS.
-Method wbf(const Survey& survey);
+StudiedMethod wbf(const Survey& survey);
 
 // The same on each view's best `most` detections. Weak candidates then dilute no mean score.
-Method wbf_after_nms(const Survey& survey, size_t most = SIZE_MAX);
+StudiedMethod wbf_after_nms(const Survey& survey, size_t most = SIZE_MAX);
 
 // Ocelli's. On footage it first calibrates itself in a pass without labels. Unrelated stills hold
 // nothing to learn from, so there it is given the rig's corners as four point pairs.
-Method ocelli_fusion(const Rig& rig, const Survey& survey);
+StudiedMethod ocelli_fusion(const Rig& rig, const Survey& survey);
 
 // A control: `method` run on each view by itself.
-Method alone(Method method);
+StudiedMethod alone(StudiedMethod method);
 
 }  // namespace ocelli::occlusion

@@ -60,7 +60,7 @@ StudyRun run_study(const Graph& model, const std::filesystem::path& path, StudyO
   rates.insert(rates.begin(), 0);
   run.survey = survey(run.rig, model, classes, rates, options.features);
   rates.erase(rates.begin());
-  std::vector<Method> pair_methods;
+  std::vector<StudiedMethod> pair_methods;
   if (options.features) pair_methods = feature_methods(model, classes, run.rig, run.survey, rates);
   run.study = compare(run.rig, run.survey, rates, pair_methods);
   return run;

@@ -24,7 +24,7 @@ struct Scored {
 };
 
 // A class counts for the cameras that see it.
-Cell cell_of(const Method& method, const std::vector<Scores>& castings) {
+Cell cell_of(const StudiedMethod& method, const std::vector<Scores>& castings) {
   Cell cell{method.key, method.name, 0, 0, {}, {}};
   int classes = 0;
   for (size_t label = 0; label < castings[0].classes.size(); ++label) {
@@ -48,24 +48,24 @@ class Bench {
       : rig_(rig), plotted_label_(plotted_label), progress_("Fusing", settings) {}
 
   // A row for each of the first `reported` views.
-  std::vector<Row> rows(const std::vector<int>& rates, std::span<const Method> methods,
+  std::vector<Row> rows(const std::vector<int>& rates, std::span<const StudiedMethod> methods,
                         size_t reported) {
     std::vector<Row> result;
     for (size_t view = 0; view < reported; ++view) result.push_back({rates, view, {}});
-    for (const Method& method : methods) add_cells(method, result);
+    for (const StudiedMethod& method : methods) add_cells(method, result);
     progress_.advance();
     return result;
   }
 
  private:
-  void add_cells(const Method& method, std::vector<Row>& rows) const {
+  void add_cells(const StudiedMethod& method, std::vector<Row>& rows) const {
     const std::vector<int>& rates = rows[0].rates;
     const auto castings = rig_.castings(rates.size());
     std::vector<std::vector<Scores>> scores(rows.size());
     std::vector<Scored> pooled(rows.size());
     double bytes = 0;
     for (const std::vector<size_t>& cameras : castings) {
-      std::vector<View> views;
+      std::vector<OccludedView> views;
       for (size_t i = 0; i < cameras.size(); ++i) views.push_back({cameras[i], rates[i]});
       const Fused fused = method.fuse(views);
       bytes += fused.bytes / castings.size();
@@ -89,8 +89,9 @@ class Bench {
 };
 
 // The paper's "2-view" column of Table 6, where the third view stays by itself.
-Method first_two(const Method& method, const Method& otherwise) {
-  return {method.key + "_two_views", method.name + " of 1 and 2", [=](std::span<const View> views) {
+StudiedMethod first_two(const StudiedMethod& method, const StudiedMethod& otherwise) {
+  return {method.key + "_two_views", method.name + " of 1 and 2",
+          [=](std::span<const OccludedView> views) {
             Fused fused = method.fuse(views.first(2));
             fused.views.push_back(otherwise.fuse(views.last(1)).views[0]);
             return fused;
@@ -133,7 +134,7 @@ std::vector<std::vector<int>> rate_settings(std::span<const int> rates, size_t v
 }
 
 Study compare(const Rig& rig, const Survey& survey, std::span<const int> rates,
-              std::span<const Method> pair_methods) {
+              std::span<const StudiedMethod> pair_methods) {
   Study study;
   study.kind = rig.kind;
   study.labels = rig.cameras[0].truth.labels;
@@ -141,13 +142,14 @@ Study compare(const Rig& rig, const Survey& survey, std::span<const int> rates,
   study.moments = std::ranges::count_if(rig.moments, &Moment::scored);
   study.plotted_label = commonest_label(rig);
 
-  const Method plain = one_view(survey), paper = wbf(survey), ours = ocelli_fusion(rig, survey);
-  const std::vector<Method> for_all{plain,       alone(paper), paper, wbf_after_nms(survey),
-                                    alone(ours), ours};
-  const std::vector<Method> for_three{plain, alone(paper),          first_two(paper, plain),
-                                      paper, wbf_after_nms(survey), first_two(ours, plain),
-                                      ours};
-  std::vector<Method> for_two = for_all;
+  const StudiedMethod plain = one_view(survey), paper = wbf(survey),
+                      ours = ocelli_fusion(rig, survey);
+  const std::vector<StudiedMethod> for_all{plain,       alone(paper), paper, wbf_after_nms(survey),
+                                           alone(ours), ours};
+  const std::vector<StudiedMethod> for_three{plain, alone(paper),          first_two(paper, plain),
+                                             paper, wbf_after_nms(survey), first_two(ours, plain),
+                                             ours};
+  std::vector<StudiedMethod> for_two = for_all;
   for_two.insert(for_two.begin() + 4, pair_methods.begin(), pair_methods.end());
   const auto pairs = rate_settings(rates, 2);
   const auto triples = study.cameras > 2 ? rate_settings(rates, 3) : decltype(pairs){};
@@ -164,7 +166,7 @@ Study compare(const Rig& rig, const Survey& survey, std::span<const int> rates,
   study.clear = bench.rows(std::vector(study.cameras, 0), for_all, 1)[0];
   study.occluded = bench.rows(one_hidden, for_all, 1)[0];
 
-  std::vector<Method> limited;
+  std::vector<StudiedMethod> limited;
   for (const size_t most : {1, 2, 5, 10, 20, 60}) limited.push_back(wbf_after_nms(survey, most));
   study.wbf_by_bytes = bench.rows(study.lopsided().rates, limited, 2)[study.lopsided().view].cells;
   return study;

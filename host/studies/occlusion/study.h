@@ -45,7 +45,7 @@ struct Study {
 
 // `rates` rise, and the survey has them and 0. `pair_methods` join the table for two views.
 Study compare(const Rig& rig, const Survey& survey, std::span<const int> rates,
-              std::span<const Method> pair_methods = {});
+              std::span<const StudiedMethod> pair_methods = {});
 
 // All the ways to give `views` views rates that do not fall, as in the paper's tables.
 std::vector<std::vector<int>> rate_settings(std::span<const int> rates, size_t views);

@@ -2,17 +2,15 @@
 
 #include <fcntl.h>
 #include <pty.h>
-#include <sys/prctl.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include <csignal>
 #include <fstream>
 #include <memory>
 
 #include "host/base/error.h"
 #include "host/base/key_file.h"
+#include "host/fleet/transport/waiting.h"
 #include "host/toolchain/emulator/emulator.h"
 
 namespace ocelli::simulator {
@@ -22,27 +20,6 @@ constexpr char kConsoleFile[] = "console.txt";
 
 void check(bool succeeded, const char* what) {
   if (!succeeded) throw Error("cannot {}: {}", what, std::strerror(errno));
-}
-
-pid_t start_qemu(Target target, const std::filesystem::path& folder, int uart) {
-  const char* const machine = machine_of(target).name;
-  const pid_t child = fork();
-  check(child >= 0, "start QEMU");
-  if (child > 0) return child;
-
-  prctl(PR_SET_PDEATHSIG, SIGKILL);  // the firmware never ends by itself
-  constexpr int kUart = 9;
-  if (chdir(folder.c_str()) == 0 && dup2(uart, kUart) == kUart && fcntl(kUart, F_SETFD, 0) == 0) {
-    const int console = open(kConsoleFile, O_WRONLY | O_CLOEXEC);
-    dup2(console, STDOUT_FILENO);
-    dup2(console, STDERR_FILENO);
-    execlp("qemu-system-arm", "qemu-system-arm", "-M", machine, "-semihosting", "-kernel",
-           "firmware.elf", "-display", "none", "-monitor", "none", "-add-fd", "fd=9,set=1",
-           "-serial", "pipe:/dev/fdset/1", nullptr);
-    constexpr std::string_view kMissing = "qemu-system-arm is not on PATH";
-    std::ignore = write(console, kMissing.data(), kMissing.size());
-  }
-  _exit(1);
 }
 
 }  // namespace
@@ -88,13 +65,13 @@ FirmwareNode::FirmwareNode(Target target, qemu::NodeJob job, std::span<const uin
   for (const char* file : {kConsoleFile, qemu::kClockFile, "output.bin"})
     write_file(folder_ / file, "");
   set_clock(0);
-  qemu_ = start_qemu(target, folder_.path(), uart);
-}
-
-FirmwareNode::~FirmwareNode() {
-  if (qemu_ == 0) return;
-  kill(qemu_, SIGKILL);
-  waitpid(qemu_, nullptr, 0);
+  const fleet::Descriptor console(open((folder_ / kConsoleFile).c_str(), O_WRONLY | O_CLOEXEC));
+  qemu_.emplace(
+      std::vector<std::string>{"qemu-system-arm", "-M", machine_of(target).name, "-semihosting",
+                               "-kernel", "firmware.elf", "-display", "none", "-monitor", "none",
+                               "-add-fd", fmt::format("fd={},set=1", uart), "-serial",
+                               "pipe:/dev/fdset/1"},
+      ProcessOptions{.folder = folder_.path(), .output = console.get(), .inherited = uart});
 }
 
 // In place, because the firmware holds the file open.
@@ -104,8 +81,7 @@ void FirmwareNode::set_clock(uint64_t microseconds) {
 }
 
 void FirmwareNode::take_reports(const std::function<void(const node::Report&)>& use) {
-  if (qemu_ != 0 && waitpid(qemu_, nullptr, WNOHANG) == qemu_) qemu_ = 0;
-  if (qemu_ == 0) throw Error("the node firmware stopped: {}", console());
+  if (qemu_->has_ended()) throw Error("the node firmware stopped: {}", console());
 
   const std::vector<uint8_t> output = read_file(folder_ / "output.bin");
   const auto memory = std::make_unique<node::ReportMemory>();

@@ -1,15 +1,15 @@
 // Node firmware running in QEMU , with its UART on a socket or a pseudo-terminal.
 #pragma once
 
-#include <sys/types.h>
-
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 
 #include "boards/qemu/node_job.h"
 #include "core/node/report.h"
 #include "host/base/file.h"
+#include "host/base/process.h"
 #include "host/toolchain/model/target.h"
 
 namespace ocelli::simulator {
@@ -42,7 +42,6 @@ class FirmwareNode {
   FirmwareNode(const FirmwareNode&) = delete;
   FirmwareNode& operator=(const FirmwareNode&) = delete;
   // Pulls the plug.
-  ~FirmwareNode();
 
   // For a job that is `stepped`. Its clock starts at 0.
   void set_clock(uint64_t microseconds);
@@ -54,7 +53,7 @@ class FirmwareNode {
 
  private:
   TemporaryFolder folder_;
-  pid_t qemu_ = 0;
+  std::optional<ChildProcess> qemu_;
   size_t taken_ = 0;  // bytes of its output
 };
 

@@ -5,14 +5,13 @@
 #include <arpa/inet.h>
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
 
 #include <csignal>
 #include <thread>
 
 #include "host/base/file.h"
 #include "host/base/key_file.h"
+#include "host/base/process.h"
 #include "host/detect/description.h"
 #include "host/fleet/transport/waiting.h"
 #include "host/testing/spot_model.h"
@@ -73,22 +72,10 @@ inline std::string http_get(const std::string& url, const std::string& path,
 class Process {
  public:
   Process(const Arguments& command, const std::filesystem::path& folder, int network = -1) {
-    std::vector<char*> words;
-    for (const std::string& word : command) words.push_back(const_cast<char*>(word.c_str()));
-    words.push_back(nullptr);
     const Descriptor output(open(output_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600));
-    pid_ = fork();
-    if (pid_ != 0) return;
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) dup2(output.get(), stream);
-    if (chdir(folder.c_str()) == 0 && (network < 0 || setns(network, CLONE_NEWNET) == 0)) {
-      execvp(words[0], words.data());
-    }
-    _exit(127);
+    child_.emplace(command,
+                   ProcessOptions{.folder = folder, .output = output.get(), .network = network});
   }
-  Process(const Process&) = delete;
-  Process& operator=(const Process&) = delete;
-  ~Process() { stop(SIGKILL); }
 
   // Both streams.
   std::string output() const {
@@ -100,7 +87,7 @@ class Process {
   ::testing::AssertionResult says(std::string_view text) {
     size_t found = std::string::npos;
     wait_until([&] {
-      const bool over = has_ended();
+      const bool over = child_->has_ended();
       found = output().find(text, read_);
       return found != std::string::npos || over;
     });
@@ -120,27 +107,17 @@ class Process {
 
   // Both return the exit status, or -1 if it did not exit by itself.
   int finish() {
-    return wait_until([this] { return has_ended(); }) ? status_ : -1;
+    return wait_until([this] { return child_->has_ended(); }) ? std::max(child_->wait(), -1) : -1;
   }
   int stop(int signal = SIGTERM) {
-    if (pid_ > 0) kill(pid_, signal);
+    child_->signal(signal);
     return finish();
   }
 
  private:
-  bool has_ended() {
-    int status = 0;
-    if (pid_ > 0 && waitpid(pid_, &status, WNOHANG) == pid_) {
-      pid_ = 0;
-      status_ = WIFEXITED(status) ? WEXITSTATUS(status) : -1;
-    }
-    return pid_ <= 0;
-  }
-
   TemporaryFolder folder_;
   std::filesystem::path output_ = folder_ / "output";
-  pid_t pid_ = 0;
-  int status_ = -1;
+  std::optional<ChildProcess> child_;
   size_t read_ = 0;
 };
 

@@ -29,18 +29,18 @@ class Pass {
   Pass(const Kernels& kernels, const Network& network, const float* parameters, float* statistics,
        const Input& input, const Options& options);
 
-  const Map& output_shape(int output) const { return nodes_[outputs_[output]].map; }
+  const Map& output_shape(int output) const { return stages_[outputs_[output]].map; }
   void read_output(int output, float* values) const;
 
   // Takes a gradient for each output, and adds the parameters' to `gradient`. Runs once.
   void backward(std::span<const float* const> output_gradients, float* gradient);
 
  private:
-  struct Node {
+  struct Stage {
     Step step;
     Map map;
     std::vector<int> inputs;
-    int layer = 0;  // of the network; 0 if the node has no weights
+    int layer = 0;  // of the network; 0 if the stage has no weights
     bool by_batch = false, learns = false, wants_gradient = false;
     int readers = 0;  // that have yet to run, forward or back
     Buffer<uint16_t> z, g;
@@ -48,14 +48,14 @@ class Pass {
     std::vector<float> table;  // the map's figures for each channel
   };
 
-  void add_nodes(const Network& network, const Input& input, const Options& options);
-  Node& add_node(const Step& step, std::vector<int> inputs, int channels, Activation activation);
-  void start(Node& node);
-  void fit_norm(Node& node, float* statistics) const;
-  void open_gradient(Node& node) const;
-  void norm_backward(Node& node, float* gradient) const;
-  void clear_sums(Node& node) const;
-  std::pair<double, double> sums_of(const Node& node, int channel) const;
+  void add_stages(const Network& network, const Input& input, const Options& options);
+  Stage& add_stage(const Step& step, std::vector<int> inputs, int channels, Activation activation);
+  void start(Stage& stage);
+  void fit_norm(Stage& stage, float* statistics) const;
+  void open_gradient(Stage& stage) const;
+  void norm_backward(Stage& stage, float* gradient) const;
+  void clear_sums(Stage& stage) const;
+  std::pair<double, double> sums_of(const Stage& stage, int channel) const;
   template <typename Visit>
   void for_each_value(const Map& map, Visit visit) const;
 
@@ -63,7 +63,7 @@ class Pass {
   const float* parameters_;
   ParameterLayout layout_;
   int parts_;
-  std::vector<Node> nodes_;
+  std::vector<Stage> stages_;
   std::vector<int> outputs_;
 };
 

@@ -2,7 +2,7 @@
 # sees ZeroMQ, and only the worker links it.
 if(OCELLI_TRAIN)
   ocelli_library(TEST_LINK ocelli_train_federation_peer ocelli_testing_fleet
-    TEST_RUN ocelli ocelli-federate)
+    TEST_RUN ocelli ocelli-train)
 else()
   ocelli_library()
 endif()

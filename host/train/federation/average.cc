@@ -21,16 +21,18 @@ Weights average(std::span<const Update> updates) {
   return mean;
 }
 
-Weights extrapolate(const Terms& terms, const Weights& mean, const Weights& previous,
+Weights extrapolate(const Handshake& handshake, const Weights& mean, const Weights& previous,
                     float momentum) {
   Weights result = mean;
-  for (int64_t i = 0; i < terms.parameters; ++i) result[i] += momentum * (mean[i] - previous[i]);
+  for (int64_t i = 0; i < handshake.parameters; ++i)
+    result[i] += momentum * (mean[i] - previous[i]);
   return result;
 }
 
-float agreement(const Terms& terms, const Weights& start, const Weights& a, const Weights& b) {
+float agreement(const Handshake& handshake, const Weights& start, const Weights& a,
+                const Weights& b) {
   double both = 0, first = 0, second = 0;
-  for (int64_t i = 0; i < terms.filters; ++i) {
+  for (int64_t i = 0; i < handshake.filters; ++i) {
     const double x = a[i] - start[i], y = b[i] - start[i];
     both += x * y;
     first += x * x;

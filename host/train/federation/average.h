@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "host/train/federation/terms.h"
+#include "host/train/federation/handshake.h"
 
 namespace ocelli::federation {
 
@@ -13,10 +13,11 @@ Weights average(std::span<const Update> updates);
 
 // Nesterov's step for the group: goes on past `mean`, the way that it came from `previous`. What
 // all sites agree on builds up from round to round, and what they pull apart on cancels.
-Weights extrapolate(const Terms& terms, const Weights& mean, const Weights& previous,
+Weights extrapolate(const Handshake& handshake, const Weights& mean, const Weights& previous,
                     float momentum);
 
 // The cosine between the ways that two peers' filters have gone from the start: 1 if they agree.
-float agreement(const Terms& terms, const Weights& start, const Weights& a, const Weights& b);
+float agreement(const Handshake& handshake, const Weights& start, const Weights& a,
+                const Weights& b);
 
 }  // namespace ocelli::federation

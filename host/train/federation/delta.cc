@@ -83,28 +83,29 @@ void decode_part(wire::Reader& reader, std::span<float> values) {
 
 }  // namespace
 
-Bytes encode_weights(const Terms& terms, const Weights& weights, const Weights& base,
+Bytes encode_weights(const Handshake& handshake, const Weights& weights, const Weights& base,
                      Precision precision) {
   Bytes bytes;
   const std::span all(weights);
-  encode_part(all.first(terms.filters), base.data(), precision.filters, bytes);
-  encode_part(all.first(terms.statistics).subspan(terms.filters), &base[terms.filters],
+  encode_part(all.first(handshake.filters), base.data(), precision.filters, bytes);
+  encode_part(all.first(handshake.statistics).subspan(handshake.filters), &base[handshake.filters],
               precision.channels, bytes);
-  encode_whole(all.subspan(terms.statistics), precision.gradient, bytes);
+  encode_whole(all.subspan(handshake.statistics), precision.gradient, bytes);
   return bytes;
 }
 
-Weights decode_weights(const Terms& terms, std::span<const uint8_t> bytes, const Weights& base) {
-  Weights weights(base.begin(), base.begin() + terms.statistics);
-  weights.resize(terms.size);
+Weights decode_weights(const Handshake& handshake, std::span<const uint8_t> bytes,
+                       const Weights& base) {
+  Weights weights(base.begin(), base.begin() + handshake.statistics);
+  weights.resize(handshake.size);
   const std::span all(weights);
   wire::Reader reader(bytes);
-  decode_part(reader, all.first(terms.filters));
-  decode_part(reader, all.first(terms.statistics).subspan(terms.filters));
-  decode_part(reader, all.subspan(terms.statistics));
+  decode_part(reader, all.first(handshake.filters));
+  decode_part(reader, all.first(handshake.statistics).subspan(handshake.filters));
+  decode_part(reader, all.subspan(handshake.statistics));
   if (!reader.finished()) {
     throw Error("its {} bytes are too {} for the model's {} values", bytes.size(),
-                reader.ok() ? "many" : "few", terms.size);
+                reader.ok() ? "many" : "few", handshake.size);
   }
   if (!std::ranges::all_of(weights, [](float value) { return std::isfinite(value); })) {
     throw Error("it holds values that are not finite");
@@ -112,8 +113,8 @@ Weights decode_weights(const Terms& terms, std::span<const uint8_t> bytes, const
   return weights;
 }
 
-void round_gradient(const Terms& terms, Weights& weights) {
-  const std::span gradient = std::span(weights).subspan(terms.statistics);
+void round_gradient(const Handshake& handshake, Weights& weights) {
+  const std::span gradient = std::span(weights).subspan(handshake.statistics);
   Bytes bytes;
   encode_whole(gradient, kGradientLevels, bytes);
   std::ranges::fill(gradient, 0);

@@ -9,7 +9,7 @@
 #include <span>
 #include <vector>
 
-#include "host/train/federation/terms.h"
+#include "host/train/federation/handshake.h"
 
 namespace ocelli::federation {
 
@@ -27,13 +27,14 @@ constexpr Precision kNextRound = {5, 255, kGradientLevels};
 constexpr Precision kFirstRound = {5, 65535, kGradientLevels};
 constexpr Precision kCatchUp = {255, 65535, kGradientLevels};
 
-Bytes encode_weights(const Terms& terms, const Weights& weights, const Weights& base,
+Bytes encode_weights(const Handshake& handshake, const Weights& weights, const Weights& base,
                      Precision precision);
 
 // Throws Error if the bytes are not exactly one model's worth, or give a value that is not finite.
-Weights decode_weights(const Terms& terms, std::span<const uint8_t> bytes, const Weights& base);
+Weights decode_weights(const Handshake& handshake, std::span<const uint8_t> bytes,
+                       const Weights& base);
 
 // Makes the gradient in `weights` what a receiver will decode from a compressed update.
-void round_gradient(const Terms& terms, Weights& weights);
+void round_gradient(const Handshake& handshake, Weights& weights);
 
 }  // namespace ocelli::federation

@@ -2,10 +2,10 @@
 
 #include <arpa/inet.h>
 #include <fmt/format.h>
-#include <sys/wait.h>
 
 #include <algorithm>
 #include <charconv>
+#include <list>
 #include <set>
 
 #include "host/base/error.h"
@@ -47,11 +47,11 @@ void check(const FederateOptions& options) {
   if (!options.peers.empty() && options.datasets.size() != 1) {
     throw Error("a peer has one data set; give several without --peers to run a group here");
   }
-  if (options.method.paradigm == Paradigm::kContinual &&
-      options.method.topology == Topology::kNone) {
+  if (options.strategy.paradigm == Paradigm::kContinual &&
+      options.strategy.topology == Topology::kNone) {
     throw Error("with --topology none there is nobody to pass the model to");
   }
-  if (peers < 2 && options.method.topology != Topology::kNone) {
+  if (peers < 2 && options.strategy.topology != Topology::kNone) {
     throw Error(
         "a group needs two peers or more: give several data sets, or --peers, --id and "
         "--key. `ocelli train --weights` fine-tunes alone");
@@ -75,7 +75,7 @@ void check(const FederateOptions& options) {
 
 Plan real_plan(const FederateOptions& options) {
   read_key_file(options.key);  // to fail before the images are packed
-  Plan plan{.method = options.method,
+  Plan plan{.strategy = options.strategy,
             .id = options.id - 1,
             .key_file = fs::absolute(options.key),
             .timeout = options.timeout};
@@ -91,7 +91,7 @@ std::vector<Plan> group_plans(const FederateOptions& options, const fs::path& ke
   make_key_file(key_file);
   uint8_t name[8];
   fill_random(name);
-  Plan plan{.method = options.method, .key_file = key_file, .timeout = options.timeout};
+  Plan plan{.strategy = options.strategy, .key_file = key_file, .timeout = options.timeout};
   for (size_t i = 0; i < options.datasets.size(); ++i) {
     plan.addresses.push_back(fmt::format("ipc://@ocelli-{:02x}-{}", fmt::join(name, ""), i));
   }
@@ -107,27 +107,25 @@ std::vector<Plan> group_plans(const FederateOptions& options, const fs::path& ke
 void run_workers(const std::vector<Site>& sites, Paradigm paradigm) {
   const int at_once = paradigm == Paradigm::kContinual ? 1 : static_cast<int>(sites.size());
   setenv("OMP_NUM_THREADS", std::to_string(std::max(1, available_threads() / at_once)).c_str(), 0);
-  std::vector<int> workers;
+  std::list<ChildProcess> workers;
   for (const Site& site : sites) {
     if (fs::exists(site.folder().outcome())) continue;
-    workers.push_back(train::start_worker("ocelli-federate", site.folder()));
+    workers.emplace_back(train::worker_command({"--peer", site.folder().path}));
   }
-  for (const int worker : workers) {
-    if (worker > 0) waitpid(worker, nullptr, 0);
-  }
+  for (ChildProcess& worker : workers) worker.wait();
 }
 
 }  // namespace
 
 Federated federate(FederateOptions options) {
   check(options);
-  Method& method = options.method;
+  Strategy& strategy = options.strategy;
   // Momentum needs a mean that all peers share. Elsewhere it would amplify their differences.
-  if (method.topology != Topology::kMesh || method.protocol != Protocol::kBroadcast) {
-    method.momentum = 0;
+  if (strategy.topology != Topology::kMesh || strategy.protocol != Protocol::kBroadcast) {
+    strategy.momentum = 0;
   }
-  if (method.topology == Topology::kNone || method.paradigm == Paradigm::kContinual) {
-    method.steer = false;  // there is no mean gradient
+  if (strategy.topology == Topology::kNone || strategy.paradigm == Paradigm::kContinual) {
+    strategy.control_variates = false;  // there is no mean gradient
   }
   const TemporaryFolder secrets;
   const bool group = options.peers.empty();
@@ -137,7 +135,7 @@ Federated federate(FederateOptions options) {
   sites.reserve(plans.size());
   for (size_t i = 0; i < plans.size(); ++i)
     sites.emplace_back(options, options.datasets[i], plans[i]);
-  run_workers(sites, method.paradigm);
+  run_workers(sites, strategy.paradigm);
 
   Federated federated;
   for (const Site& site : sites) {

@@ -33,13 +33,14 @@ void check_distance(const Weights& weights, const Weights& own, int64_t first, i
 
 }  // namespace
 
-Bytes write_message(const Terms& terms, const Message& message) {
+Bytes write_message(const Handshake& handshake, const Message& message) {
   Bytes bytes;
   append(bytes, kSignature);
   append(bytes, kVersion);
   append(bytes, message.kind);
   append(bytes, static_cast<uint16_t>(message.sender));
-  for (const uint64_t sum : {terms.labels, terms.model, terms.method}) append(bytes, sum);
+  for (const uint64_t sum : {handshake.labels, handshake.model, handshake.strategy})
+    append(bytes, sum);
   append(bytes, static_cast<uint32_t>(message.round));
   if (message.kind >= Kind::kFetch) append(bytes, message.base);
   if (message.kind == Kind::kUpdate) {
@@ -50,7 +51,7 @@ Bytes write_message(const Terms& terms, const Message& message) {
   return bytes;
 }
 
-Message read_message(const Terms& terms, std::span<const uint8_t> bytes) {
+Message read_message(const Handshake& handshake, std::span<const uint8_t> bytes) {
   wire::Reader reader(bytes);
   if (reader.take(4) != kSignature) throw Error("it is no message of `federate`");
   if (const uint64_t version = reader.take(1); version != kVersion) {
@@ -59,17 +60,19 @@ Message read_message(const Terms& terms, std::span<const uint8_t> bytes) {
   Message message;
   message.kind = static_cast<Kind>(reader.take(1));
   message.sender = static_cast<int>(reader.take(2));
-  const uint64_t labels = reader.take(8), model = reader.take(8), method = reader.take(8);
+  const uint64_t labels = reader.take(8), model = reader.take(8), strategy = reader.take(8);
   const uint64_t round = reader.take(4);
   if (!reader.ok() || message.kind > Kind::kUpdate) throw Error("it is malformed");
-  if (labels != terms.labels) throw Error("it has other labels; give all peers the same --classes");
-  if (model != terms.model) throw Error("it has another model; start all peers from the same one");
-  if (method != terms.method) {
+  if (labels != handshake.labels)
+    throw Error("it has other labels; give all peers the same --classes");
+  if (model != handshake.model)
+    throw Error("it has another model; start all peers from the same one");
+  if (strategy != handshake.strategy) {
     throw Error("it has another method or number of peers; give all peers the same options");
   }
-  if (message.sender >= terms.peers || round > static_cast<uint64_t>(terms.rounds)) {
-    throw Error("it claims to be peer {} of {}, in round {} of {}", message.sender + 1, terms.peers,
-                round, terms.rounds);
+  if (message.sender >= handshake.peers || round > static_cast<uint64_t>(handshake.rounds)) {
+    throw Error("it claims to be peer {} of {}, in round {} of {}", message.sender + 1,
+                handshake.peers, round, handshake.rounds);
   }
   message.round = static_cast<int>(round);
   if (message.kind >= Kind::kFetch) message.base = reader.take(8);
@@ -82,16 +85,16 @@ Message read_message(const Terms& terms, std::span<const uint8_t> bytes) {
   return message;
 }
 
-Update read_update(const Terms& terms, const Message& message, const Weights& base,
+Update read_update(const Handshake& handshake, const Message& message, const Weights& base,
                    const Weights& own) {
   if (message.images == 0 || message.images > kMostImages) {
     throw Error("it claims to be from {} images", message.images);
   }
   Update update{message.sender, message.round, message.images,
-                decode_weights(terms, message.body, base)};
-  check_distance(update.weights, own, 0, terms.filters);
-  check_distance(update.weights, own, terms.filters, terms.statistics);
-  check_distance(update.weights, own, terms.statistics, terms.size, kFurthestGradient);
+                decode_weights(handshake, message.body, base)};
+  check_distance(update.weights, own, 0, handshake.filters);
+  check_distance(update.weights, own, handshake.filters, handshake.statistics);
+  check_distance(update.weights, own, handshake.statistics, handshake.size, kFurthestGradient);
   return update;
 }
 

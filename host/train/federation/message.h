@@ -6,7 +6,7 @@
 #include <span>
 
 #include "host/train/federation/delta.h"
-#include "host/train/federation/terms.h"
+#include "host/train/federation/handshake.h"
 
 namespace ocelli::federation {
 
@@ -24,16 +24,18 @@ struct Message {
   std::span<const uint8_t> body;  // likewise: from encode_weights()
 };
 
-Bytes write_message(const Terms& terms, const Message& message);
+Bytes write_message(const Handshake& handshake, const Message& message);
 
 // Throws Error with the reason if it is malformed or from another group. The body stays in `bytes`.
-Message read_message(const Terms& terms, std::span<const uint8_t> bytes);
+Message read_message(const Handshake& handshake, std::span<const uint8_t> bytes);
 
 // Throws Error with the reason if the weights are malformed, or absurdly far from `own`.
-Update read_update(const Terms& terms, const Message& message, const Weights& base,
+Update read_update(const Handshake& handshake, const Message& message, const Weights& base,
                    const Weights& own);
 
 // A longer message is cut off unread. Shorter ones of the wrong length are refused with the reason.
-inline int64_t longest_message(const Terms& terms) { return 8 * terms.size + (1 << 20); }
+inline int64_t longest_message(const Handshake& handshake) {
+  return 8 * handshake.size + (1 << 20);
+}
 
 }  // namespace ocelli::federation

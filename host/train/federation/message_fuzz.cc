@@ -10,13 +10,13 @@
 using namespace ocelli::federation;
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  const Terms terms{1, 2, 3, 4, 9, 70, 72, 74, 84};
-  const Update own{0, 1, 10, Weights(terms.size, 0.5F)};
+  const Handshake handshake{1, 2, 3, 4, 9, 70, 72, 74, 84};
+  const Update own{0, 1, 10, Weights(handshake.size, 0.5F)};
   const auto receive = [&](std::span<const uint8_t> bytes) {
     try {
-      const Message message = read_message(terms, bytes);
+      const Message message = read_message(handshake, bytes);
       if (message.kind != Kind::kUpdate) return;
-      const Update updates[] = {own, read_update(terms, message, own.weights, own.weights)};
+      const Update updates[] = {own, read_update(handshake, message, own.weights, own.weights)};
       const auto finite = [](float value) { return std::isfinite(value); };
       if (!std::ranges::all_of(average(updates), finite)) std::abort();
     } catch (const ocelli::Error&) {
@@ -24,6 +24,6 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   };
   // The input is a whole message, and then the body of one with a sound header.
   receive({data, size});
-  receive(write_message(terms, {Kind::kUpdate, 1, 1, 0, 7, own.images, {data, size}}));
+  receive(write_message(handshake, {Kind::kUpdate, 1, 1, 0, 7, own.images, {data, size}}));
   return 0;
 }

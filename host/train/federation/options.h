@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "host/train/federation/method.h"
+#include "host/train/federation/strategy.h"
 
 namespace ocelli::federation {
 
@@ -14,7 +14,7 @@ struct FederateOptions {
   std::filesystem::path model, output;
   std::vector<std::filesystem::path> datasets;  // one for each peer on this machine
   std::vector<std::string> classes;             // by default, the model's
-  Method method;
+  Strategy strategy;
 
   // For one real peer. Without `peers`, the data sets are the whole group.
   std::vector<std::string> peers;  // HOST:PORT of all, with this one
@@ -26,7 +26,7 @@ struct FederateOptions {
   std::optional<int> epochs, size;
   int batch = 8;
   float rate = 3e-3F;
-  bool augment = true;
+  std::optional<bool> augment;  // on, unless set
   std::filesystem::path cache;
   bool restart = false;
 };

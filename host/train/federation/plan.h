@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "host/train/federation/method.h"
-#include "host/train/federation/terms.h"
+#include "host/train/federation/handshake.h"
+#include "host/train/federation/strategy.h"
 #include "host/train/job/job.h"
 
 namespace ocelli::federation {
@@ -20,7 +20,7 @@ enum class Teaching : uint8_t {
 };
 
 struct Plan {
-  Method method;
+  Strategy strategy;
   int id = 0;                          // from 0
   std::vector<std::string> addresses;  // of all peers, as ZeroMQ names them
   std::string listen, key_file;
@@ -40,7 +40,7 @@ struct RoundRecord {
 };
 
 // Where a peer stands after a round.
-struct Standing {
+struct RoundState {
   std::vector<RoundRecord> history;
   Weights mean;                   // for momentum
   std::vector<int> contributors;  // to that mean
@@ -49,7 +49,7 @@ struct Standing {
 };
 
 struct PeerCheckpoint {
-  Standing standing;
+  RoundState state;
   train::Checkpoint trainer;
 };
 
@@ -62,13 +62,10 @@ inline std::filesystem::path plan_path(const train::JobFolder& folder) {
   return folder.path / "plan";
 }
 
-// The class that a channel of one of the network's outputs scores, or -1.
-int class_of(const Description& description, size_t output, int channel);
-
-Terms terms_of(const Plan& plan, const train::Job& job);
+Handshake handshake_of(const Plan& plan, const train::Job& job);
 uint32_t training_images(const train::Job& job);
 
-void fields(train::Archive& archive, Method& method);
+void fields(train::Archive& archive, Strategy& strategy);
 void fields(train::Archive& archive, Plan& plan);
 void fields(train::Archive& archive, PeerCheckpoint& checkpoint);
 void fields(train::Archive& archive, PeerOutcome& outcome);

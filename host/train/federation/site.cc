@@ -10,6 +10,7 @@
 #include "host/base/text.h"
 #include "host/data/load.h"
 #include "host/toolchain/model/tflite.h"
+#include "host/train/heads.h"
 #include "host/train/prepare.h"
 #include "host/train/train.h"
 
@@ -17,7 +18,6 @@ namespace ocelli::federation {
 namespace {
 
 namespace fs = std::filesystem;
-using train::Preset;
 
 struct Start {
   std::optional<Description> description;  // if it is a detector
@@ -30,16 +30,6 @@ Start read_start(const fs::path& name) {
   if (!has_description(model)) return {};
   const std::vector<int32_t>& shape = model.tensors[model.inputs[0]].shape;
   return {read_description(model), shape[2], shape[1]};
-}
-
-// The one under which the trainer keeps the model's head.
-Preset preset_for(const Start& start) {
-  if (!start.description) return Preset::kWholeFrame;
-  const HeadKind head = start.description->head;
-  if (head == HeadKind::kYoloV2) return Preset::kPaper;
-  if (head == HeadKind::kFomo) return Preset::kFomo;
-  if (head == HeadKind::kFomoUnclustered) return Preset::kFomoUnclustered;
-  return start.description->tiling.enabled() ? Preset::kSmallObjects : Preset::kWholeFrame;
 }
 
 // Gives the data set the group's labels, and says which of them the site can teach.
@@ -75,17 +65,19 @@ std::vector<Teaching> take_labels(const std::vector<std::string>& labels, const 
 
 train::TrainOptions training_options(const FederateOptions& options, const Start& start,
                                      const fs::path& dataset) {
-  train::TrainOptions training{.dataset = dataset,
-                               .preset = preset_for(start),
-                               .weights = options.model,
-                               .size = options.size,
-                               .epochs = options.epochs.value_or(options.method.rounds),
-                               .batch = options.batch,
-                               .rate = options.rate,
-                               .quantised = 0,  // it would draw each peer back to its own data
-                               .augment = options.augment,
-                               .seed = options.method.seed,
-                               .cache = options.cache};
+  train::TrainOptions training{
+      .dataset = dataset,
+      .preset = std::string(train::preset_keeping(start.description.value_or(Description{})).name),
+      .weights = options.model,
+      .size = options.size,
+      .epochs = options.epochs.value_or(options.strategy.rounds),
+      .batch = options.batch,
+      .rate = options.rate,
+      .quantised = 0,  // it would draw each peer back to its own data
+      .augment = options.augment.value_or(true),
+      .seed = options.strategy.seed,
+      .cache = options.cache,
+      .restart = options.restart};
   if (start.description && start.description->tiling.enabled()) {
     training.target_size = start.description->tiling.target_size;
   }
@@ -102,11 +94,11 @@ train::Job make_job(const train::TrainOptions& training, const Start& start, con
     job.description.tiling.object_metres = start.description->tiling.object_metres;
     job.description.tiling.field_of_view = start.description->tiling.field_of_view;
   }
-  train::add_views_and_recipe(training, dataset, job);
+  train::add_crops_and_recipe(training, dataset, job);
   job.recipe.seed = job.recipe.seed * kMaxPeers + plan.id;
   job.recipe.average = false;  // the peers' mean does that job
-  // Only a norm that follows the batch makes up for weights that shrink.
-  if (plan.method.batch_norms < 1 || plan.method.head_only) job.recipe.weight_decay = 0;
+  // Weight decay shrinks a layer's results, and a frozen batch norm would not scale them back.
+  if (plan.strategy.batch_norms < 1 || plan.strategy.head_only) job.recipe.weight_decay = 0;
   return job;
 }
 
@@ -117,7 +109,7 @@ void plan_freezing(train::Job& job, Plan& plan) {
                                       network.layers.begin());
   const bool new_head = fresh < std::ssize(network.layers) && !network.is_output(fresh);
   plan.head = std::min(train::feature_layer(network, network.coarsest_stride()) + 1, fresh);
-  plan.thaw = plan.method.head_only ? 1 : new_head ? plan.method.head_first : 0;
+  plan.thaw = plan.strategy.head_only ? 1 : new_head ? plan.strategy.head_first : 0;
   // With frozen norms, nothing undoes the shift that a larger step gives to a layer's results.
   constexpr float kThawedRate = 0.05F;
   if (!new_head || plan.thaw == 0) return;
@@ -129,13 +121,6 @@ void plan_freezing(train::Job& job, Plan& plan) {
                   .shift = std::min(augmentation.shift, 0.04F),
                   .colour = std::min(augmentation.colour, 0.3F),
                   .flip = augmentation.flip};
-}
-
-// Whether the folder's checkpoint or outcome is of use to this job and plan.
-bool can_resume(const train::JobFolder& folder, const train::Job& job, const Plan& plan) {
-  const auto before = train::load<Plan>(plan_path(folder));
-  return train::Archive(folder.job()).checksum() == train::archive_of(job).checksum() &&
-         terms_of(before, job).method == terms_of(plan, job).method;
 }
 
 // Objects of a class that the model lacks count as missed. Stores the best threshold in the model.
@@ -175,7 +160,7 @@ Site::Site(const FederateOptions& options, fs::path dataset, Plan plan)
       source_(std::move(dataset)),
       output_(options.output / fmt::format("peer{}.tflite", id_)),
       folder_(train::folder_for(output_)),
-      dataset_(load_dataset(source_, options.method.seed)) {
+      dataset_(load_dataset(source_, options.strategy.seed)) {
   const Start start = read_start(options.model);
   if (!start.description && options.classes.empty()) {
     throw Error(
@@ -197,17 +182,11 @@ Site::Site(const FederateOptions& options, fs::path dataset, Plan plan)
   job_ = make_job(training, start, plan, dataset_);
   plan_freezing(job_, plan);
 
-  if (options.restart) fs::remove_all(folder_.path);
-  if ((fs::exists(folder_.checkpoint()) || fs::exists(folder_.outcome())) &&
-      !can_resume(folder_, job_, plan)) {
-    throw Error(
-        "{} holds an unfinished run with other options or data; give the same again, or "
-        "discard it with --restart",
-        folder_.path.string());
-  }
-  train::archive_of(job_).save(folder_.job());
+  train::write_job(job_, training, folder_, "give the same again", [&] {
+    return handshake_of(train::load<Plan>(plan_path(folder_)), job_).strategy ==
+           handshake_of(plan, job_).strategy;
+  });
   train::archive_of(plan).save(plan_path(folder_));
-  train::pack_images(job_, training, folder_.images());
 }
 
 PeerResult Site::adopt() const {
@@ -217,7 +196,7 @@ PeerResult Site::adopt() const {
                     .dataset = source_,
                     .model = output_,
                     .images = static_cast<int>(training_images(job_)),
-                    .by_centre = train::judged_by_centre(job_.description),
+                    .by_centre = job_.description.judged_by_centre(),
                     .history = std::move(outcome.history)};
   Graph& model = outcome.trained.model;
   model.metadata[kTrainedOnKey] = fingerprint_;

@@ -5,19 +5,19 @@
 #include <random>
 #include <span>
 
-#include "host/train/federation/terms.h"
+#include "host/train/federation/handshake.h"
 
 namespace ocelli::federation {
 
 // A model with as many filter weights to a channel as a small detector has. A quarter are its head.
-inline Terms small_terms(int peers = 3, int rounds = 10) {
+inline Handshake small_handshake(int peers = 3, int rounds = 10) {
   return {1, 2, 3, peers, rounds, 4000, 4100, 4200, 5300};
 }
 
-inline Weights noise(const Terms& terms, uint32_t seed, float deviation = 1) {
+inline Weights noise(const Handshake& handshake, uint32_t seed, float deviation = 1) {
   std::mt19937 random(seed);
   std::normal_distribution<float> normal(0, deviation);
-  Weights weights(terms.size);
+  Weights weights(handshake.size);
   for (float& weight : weights) weight = normal(random);
   return weights;
 }

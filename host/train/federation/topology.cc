@@ -26,12 +26,12 @@ bool linked(Topology topology, int peers, int a, int b) {
 
 // Takes the links in a random order, and keeps each whose ends are both free. std::shuffle would
 // differ between libraries; the engine's own numbers do not.
-std::vector<int> gossip_partner(const Method& method, int peers, int peer, int round) {
-  std::mt19937_64 random(uint64_t{method.seed} << 32 | round);
+std::vector<int> gossip_partner(const Strategy& strategy, int peers, int peer, int round) {
+  std::mt19937_64 random(uint64_t{strategy.seed} << 32 | round);
   std::map<uint64_t, std::pair<int, int>> links;
   for (int a = 0; a < peers; ++a) {
     for (int b = 0; b < a; ++b) {
-      if (linked(method.topology, peers, a, b)) links[random()] = {a, b};
+      if (linked(strategy.topology, peers, a, b)) links[random()] = {a, b};
     }
   }
   std::vector<bool> taken(peers);
@@ -55,18 +55,18 @@ std::vector<int> neighbours_of(Topology topology, int peers, int peer) {
   return neighbours;
 }
 
-std::vector<int> readers_of(const Method& method, int peers, int peer, int round) {
-  if (method.protocol == Protocol::kGossip) return gossip_partner(method, peers, peer, round);
-  std::vector<int> neighbours = neighbours_of(method.topology, peers, peer);
-  if (method.protocol == Protocol::kBroadcast || neighbours.empty()) return neighbours;
-  return {neighbours[method.topology == Topology::kRing ? 0 : (round - 1) % neighbours.size()]};
+std::vector<int> readers_of(const Strategy& strategy, int peers, int peer, int round) {
+  if (strategy.protocol == Protocol::kGossip) return gossip_partner(strategy, peers, peer, round);
+  std::vector<int> neighbours = neighbours_of(strategy.topology, peers, peer);
+  if (strategy.protocol == Protocol::kBroadcast || neighbours.empty()) return neighbours;
+  return {neighbours[strategy.topology == Topology::kRing ? 0 : (round - 1) % neighbours.size()]};
 }
 
-std::vector<int> sources_of(const Method& method, int peers, int peer, int round) {
-  if (method.protocol != Protocol::kPointing) return readers_of(method, peers, peer, round);
-  std::vector<int> sources = neighbours_of(method.topology, peers, peer);
+std::vector<int> sources_of(const Strategy& strategy, int peers, int peer, int round) {
+  if (strategy.protocol != Protocol::kPointing) return readers_of(strategy, peers, peer, round);
+  std::vector<int> sources = neighbours_of(strategy.topology, peers, peer);
   std::erase_if(sources,
-                [&](int other) { return readers_of(method, peers, other, round)[0] != peer; });
+                [&](int other) { return readers_of(strategy, peers, other, round)[0] != peer; });
   return sources;
 }
 

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "host/train/federation/method.h"
+#include "host/train/federation/strategy.h"
 
 namespace ocelli::federation {
 
@@ -12,7 +12,7 @@ namespace ocelli::federation {
 std::vector<int> neighbours_of(Topology topology, int peers, int peer);
 
 // The peers that get the update of `peer`, and those whose updates it gets.
-std::vector<int> readers_of(const Method& method, int peers, int peer, int round);
-std::vector<int> sources_of(const Method& method, int peers, int peer, int round);
+std::vector<int> readers_of(const Strategy& strategy, int peers, int peer, int round);
+std::vector<int> sources_of(const Strategy& strategy, int peers, int peer, int round);
 
 }  // namespace ocelli::federation

@@ -18,24 +18,24 @@ TEST(Topologies, HaveTheirShapes) {
   EXPECT_EQ(neighbours_of(kLine, 4, 0), (Peers{1}));
   EXPECT_EQ(neighbours_of(kStar, 4, 0), (Peers{1, 2, 3}));
   EXPECT_EQ(neighbours_of(kStar, 4, 2), (Peers{0}));
-  EXPECT_EQ(readers_of(kPaperMethod, 4, 3, 2), (Peers{0}));
-  EXPECT_EQ(sources_of(kPaperMethod, 4, 3, 2), (Peers{2}));
+  EXPECT_EQ(readers_of(kPaperStrategy, 4, 3, 2), (Peers{0}));
+  EXPECT_EQ(sources_of(kPaperStrategy, 4, 3, 2), (Peers{2}));
 }
 
 TEST(Topologies, BothEndsAgreeAndEveryPeerHearsOfEveryOther) {
   for (const Topology topology : {kMesh, kRing, kLine, kStar}) {
     for (const Protocol protocol : {kBroadcast, kPointing, kGossip}) {
       for (const int peers : {2, 3, 6}) {
-        const Method method{.topology = topology, .protocol = protocol};
+        const Strategy strategy{.topology = topology, .protocol = protocol};
         std::vector<std::set<int>> heard(peers);
         for (int round = 1; round <= 40; ++round) {
           for (int from = 0; from < peers; ++from) {
             heard[from].insert(from);
-            const Peers readers = readers_of(method, peers, from, round);
+            const Peers readers = readers_of(strategy, peers, from, round);
             ASSERT_TRUE(protocol == kBroadcast || readers.size() <= 1);
             for (int to = 0; to < peers; ++to) {
               const auto sent = std::ranges::count(readers, to);
-              ASSERT_EQ(std::ranges::count(sources_of(method, peers, to, round), from), sent);
+              ASSERT_EQ(std::ranges::count(sources_of(strategy, peers, to, round), from), sent);
               if (sent > 0) heard[to].insert(heard[from].begin(), heard[from].end());
             }
           }

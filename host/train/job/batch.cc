@@ -46,18 +46,18 @@ class Augmenter {
   Augmenter(const Job& job, const ImagePack& images, const Augmentation& settings, uint64_t seed)
       : job_(job), images_(images), settings_(settings), random_(seed) {}
 
-  void draw(const View& view, const Canvas& canvas, std::vector<Object>& objects) {
+  void draw(const Crop& crop, const Canvas& canvas, std::vector<Object>& objects) {
     const auto width = static_cast<float>(canvas.width), height = static_cast<float>(canvas.height);
     const Box all = {0, 0, width, height};
     if (chance(settings_.mosaic)) {
       const float x = std::round(width * (0.5F + spread(0.2F)));
       const float y = std::round(height * (0.5F + spread(0.2F)));
-      paint(view, canvas, {0, 0, x, y}, kMosaicZoom, objects);
+      paint(crop, canvas, {0, 0, x, y}, kMosaicZoom, objects);
       for (const Box& part : {Box{x, 0, width, y}, {0, y, x, height}, {x, y, width, height}}) {
         paint(any_view(), canvas, part, kMosaicZoom, objects);
       }
     } else {
-      paint(view, canvas, all, 1, objects);
+      paint(crop, canvas, all, 1, objects);
     }
     if (chance(settings_.mixup)) {
       Batch other = blank_batch(job_, 1);
@@ -78,9 +78,9 @@ class Augmenter {
   float spread(float limit) { return uniform(-limit, limit); }
   float factor(float limit) { return std::exp(spread(std::log(limit))); }
   bool chance(float probability) { return uniform(0, 1) < probability; }
-  const View& any_view() { return job_.train[random_() % job_.train.size()]; }
+  const Crop& any_view() { return job_.train[random_() % job_.train.size()]; }
 
-  void paint(const View& view, const Canvas& canvas, const Box& region, float zoom,
+  void paint(const Crop& crop, const Canvas& canvas, const Box& region, float zoom,
              std::vector<Object>& objects) {
     zoom *= factor(settings_.zoom);
     const float aspect = std::sqrt(factor(settings_.stretch));
@@ -93,12 +93,12 @@ class Augmenter {
     const float y = region.centre_y() + slide(height, region.height());
     const float mirror = chance(settings_.flip) ? -1 : 1;
     const float angle = chance(settings_.rotate) ? spread(std::numbers::pi_v<float>) : 0;
-    const Affine placement = Affine::placing(view.window, mirror * width, height, angle, x, y);
+    const Affine placement = Affine::placing(crop.window, mirror * width, height, angle, x, y);
 
-    const Sample& sample = job_.samples[view.sample];
+    const Sample& sample = job_.samples[crop.sample];
     // Bilinear sampling hardly aliases while it shrinks by less than 1.5.
     const auto picture =
-        images_.picture(view.sample, 0.75F * sample.width * width / view.window.width());
+        images_.picture(crop.sample, 0.75F * sample.width * width / crop.window.width());
     const Affine from_picture = placement.after_scaling(1.0F * sample.width / picture->width,
                                                         1.0F * sample.height / picture->height);
     warp(*picture, from_picture, recolouring(), region, canvas);
@@ -130,21 +130,21 @@ class Augmenter {
   std::mt19937_64 random_;
 };
 
-bool shows_object(const Job& job, const View& view) {
-  return std::ranges::any_of(job.samples[view.sample].objects, [&](const Object& object) {
-    return overlap_area(object.box, view.window) >= kLeastVisible * object.box.area();
+bool shows_object(const Job& job, const Crop& crop) {
+  return std::ranges::any_of(job.samples[crop.sample].objects, [&](const Object& object) {
+    return overlap_area(object.box, crop.window) >= kLeastVisible * object.box.area();
   });
 }
 
 }  // namespace
 
-Batch plain_batch(const Job& job, const ImagePack& images, std::span<const View> views) {
-  Batch batch = blank_batch(job, views.size());
+Batch plain_batch(const Job& job, const ImagePack& images, std::span<const Crop> crops) {
+  Batch batch = blank_batch(job, crops.size());
   const auto width = static_cast<float>(batch.width), height = static_cast<float>(batch.height);
   for (int i = 0; i < batch.size(); ++i) {
-    const Box& window = views[i].window;
-    const Sample& sample = job.samples[views[i].sample];
-    const auto picture = images.picture(views[i].sample, 2 * sample.width * width / window.width());
+    const Box& window = crops[i].window;
+    const Sample& sample = job.samples[crops[i].sample];
+    const auto picture = images.picture(crops[i].sample, 2 * sample.width * width / window.width());
     const float x = 1.0F * picture->width / sample.width,
                 y = 1.0F * picture->height / sample.height;
     Resampler(picture->view(), {window.x1 * x, window.y1 * y, window.x2 * x, window.y2 * y},
@@ -156,30 +156,30 @@ Batch plain_batch(const Job& job, const ImagePack& images, std::span<const View>
   return batch;
 }
 
-Batch augmented_batch(const Job& job, const ImagePack& images, std::span<const View> views,
+Batch augmented_batch(const Job& job, const ImagePack& images, std::span<const Crop> crops,
                       const Augmentation& augmentation, uint64_t seed) {
-  Batch batch = blank_batch(job, views.size());
+  Batch batch = blank_batch(job, crops.size());
   Augmenter augmenter(job, images, augmentation, seed);
   for (int i = 0; i < batch.size(); ++i) {
-    augmenter.draw(views[i], canvas_of(batch, i), batch.objects[i]);
+    augmenter.draw(crops[i], canvas_of(batch, i), batch.objects[i]);
   }
   return batch;
 }
 
-std::vector<View> epoch_views(const Job& job, int epoch) {
+std::vector<Crop> epoch_crops(const Job& job, int epoch) {
   std::mt19937_64 random(uint64_t{job.recipe.seed} << 32 | static_cast<uint32_t>(epoch));
-  std::vector<View> views = job.train;
-  std::ranges::shuffle(views, random);
+  std::vector<Crop> crops = job.train;
+  std::ranges::shuffle(crops, random);
   const auto empty =
-      std::ranges::stable_partition(views, [&](const View& v) { return shows_object(job, v); });
-  if (const size_t full = views.size() - empty.size(); full > 0 && job.recipe.empty_share < 1) {
-    views.resize(std::min<size_t>(views.size(), std::lround(full / (1 - job.recipe.empty_share))));
+      std::ranges::stable_partition(crops, [&](const Crop& v) { return shows_object(job, v); });
+  if (const size_t full = crops.size() - empty.size(); full > 0 && job.recipe.empty_share < 1) {
+    crops.resize(std::min<size_t>(crops.size(), std::lround(full / (1 - job.recipe.empty_share))));
   }
-  for (size_t count = views.size(); views.size() % job.recipe.batch != 0;) {
-    views.push_back(views[random() % count]);
+  for (size_t count = crops.size(); crops.size() % job.recipe.batch != 0;) {
+    crops.push_back(crops[random() % count]);
   }
-  std::ranges::shuffle(views, random);
-  return views;
+  std::ranges::shuffle(crops, random);
+  return crops;
 }
 
 }  // namespace ocelli::train

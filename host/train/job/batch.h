@@ -1,4 +1,4 @@
-// Views of labelled images, drawn at the network's input size.
+// Crops of labelled images, drawn at the network's input size.
 #pragma once
 
 #include <cstdint>
@@ -21,14 +21,14 @@ struct Batch {
 };
 
 // Exactly as the detector will see them, through the core's resampler.
-Batch plain_batch(const Job& job, const ImagePack& images, std::span<const View> views);
+Batch plain_batch(const Job& job, const ImagePack& images, std::span<const Crop> crops);
 
 // The same `seed` gives the same batch. Mosaic and mixup draw their other images from `job.train`.
-Batch augmented_batch(const Job& job, const ImagePack& images, std::span<const View> views,
+Batch augmented_batch(const Job& job, const ImagePack& images, std::span<const Crop> crops,
                       const Augmentation& augmentation, uint64_t seed);
 
-// The training views of one epoch, shuffled, with no more empty ones than the recipe allows. Every
+// The training crops of one epoch, shuffled, with no more empty ones than the recipe allows. Every
 // epoch has the same number, a whole number of batches.
-std::vector<View> epoch_views(const Job& job, int epoch);
+std::vector<Crop> epoch_crops(const Job& job, int epoch);
 
 }  // namespace ocelli::train

@@ -8,7 +8,7 @@ static void fields(Archive& a, Box& v) { a(v.x1, v.y1, v.x2, v.y2); }
 static void fields(Archive& a, Anchor& v) { a(v.width, v.height); }
 static void fields(Archive& a, Object& v) { a(v.box, v.label, v.difficult); }
 static void fields(Archive& a, Sample& v) { a(v.width, v.height, v.objects, v.ignored); }
-static void fields(Archive& a, View& v) { a(v.sample, v.window); }
+static void fields(Archive& a, Crop& v) { a(v.sample, v.window); }
 static void fields(Archive& a, Ceiling& v) { a(v.layer, v.channels, v.kernel); }
 static void fields(Archive& a, EpochRecord& v) { a(v.loss, v.score); }
 static void fields(Archive& a, Network& v) { a(v.width, v.height, v.layers, v.outputs); }

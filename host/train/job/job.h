@@ -52,7 +52,7 @@ struct Recipe {
 };
 
 // The part of an image that fills the network's input: the whole frame, or one tile.
-struct View {
+struct Crop {
   int32_t sample = 0;  // index into the job's samples, and into its image pack
   Box window;
 };
@@ -70,16 +70,16 @@ struct Job {
   Network teacher;  // none if it has no outputs
   Recipe recipe;
   std::vector<Sample> samples;  // sizes and labels only
-  std::vector<View> train, val;
+  std::vector<Crop> train, val;
   std::vector<Ceiling> ceilings;
 };
 
 struct EpochRecord {
   float loss = 0;
-  float score = -1;  // on a sample of the validation views; negative if not taken
+  float score = -1;  // on a sample of the validation crops; negative if not taken
 };
 
-// Scores are on the job's validation views: F1 if judged_by_centre(), and otherwise mAP@0.5.
+// Scores are on the job's validation crops: F1 if judged_by_centre(), and otherwise mAP@0.5.
 struct Outcome {
   uint64_t job_checksum = 0;
   Graph model;  // int8, with no description yet
@@ -111,11 +111,6 @@ struct JobFolder {
   std::filesystem::path checkpoint() const { return path / "checkpoint"; }
   std::filesystem::path outcome() const { return path / "outcome"; }
 };
-
-// Small objects are counted, so a detection is right if its centre lies in the object.
-inline bool judged_by_centre(const Description& description) {
-  return !measures_size(description.head) || description.tiling.enabled();
-}
 
 void fields(Archive& archive, Job& job);
 void fields(Archive& archive, Outcome& outcome);

@@ -129,9 +129,9 @@ TEST(Epoch, IsWholeBatchesWithFewEmptyViews) {
   job.train.resize(100, {1, {0, 0, 128, 96}});
   job.recipe.batch = 4;
   job.recipe.empty_share = 0.3F;
-  const std::vector<View> views = epoch_views(job, 0);
-  EXPECT_EQ(views.size(), 20U);
-  EXPECT_EQ(std::ranges::count(views, 0, &View::sample), 14);
+  const std::vector<Crop> crops = epoch_crops(job, 0);
+  EXPECT_EQ(crops.size(), 20U);
+  EXPECT_EQ(std::ranges::count(crops, 0, &Crop::sample), 14);
 }
 
 }  // namespace

@@ -16,7 +16,7 @@ namespace {
 constexpr int kValidations = 10;  // along the way, for the curve
 constexpr int kProgressTicks = 1000;
 
-const char* score_name(const Job& job) { return judged_by_centre(job.description) ? "F1" : "mAP"; }
+const char* score_name(const Job& job) { return job.description.judged_by_centre() ? "F1" : "mAP"; }
 
 // Returns the last checkpoint, which holds the trained float network.
 Checkpoint train(const JobFolder& folder, const Job& job, const ImagePack& images,
@@ -51,9 +51,9 @@ Checkpoint train(const JobFolder& folder, const Job& job, const ImagePack& image
 
     if (before * kValidations / kProgressTicks != shown * kValidations / kProgressTicks) {
       Module result(trainer.network(), device);
-      // A short run is not slowed by its curve.
-      const size_t views = std::clamp<size_t>(trainer.steps() * job.recipe.batch / 50, 128, 512);
-      record.score = validate(result, Mode::kFrozen, job, images, views);
+      // Score on a fiftieth as many images as have been trained on, to keep it cheap.
+      const size_t crops = std::clamp<size_t>(trainer.steps() * job.recipe.batch / 50, 128, 512);
+      record.score = validate(result, Mode::kFrozen, job, images, crops);
       progress.clear();
       fmt::print(stderr, "{}: loss {:.3f}, val {} {:.3f}\n", note, record.loss, score_name(job),
                  record.score);
@@ -73,7 +73,8 @@ Checkpoint train(const JobFolder& folder, const Job& job, const ImagePack& image
 }
 
 Graph int8_model(const Module& module, const Job& job) {
-  return quantise(module.network(), module.activations, !measures_size(job.description.head));
+  return quantise(module.network(), module.activations,
+                  traits_of(job.description.head).layout.softmax);
 }
 
 }  // namespace
@@ -87,10 +88,10 @@ Outcome finish(const Job& job, const ImagePack& images, at::Device device,
 
   Module module(trained.network, device);
   // Scores on tiles only compare float with int8, for which a sample will do.
-  const size_t views = job.description.tiling.enabled() ? 600 : job.val.size();
-  outcome.float_score = validate(module, Mode::kExact, job, images, views);
+  const size_t crops = job.description.tiling.enabled() ? 600 : job.val.size();
+  outcome.float_score = validate(module, Mode::kExact, job, images, crops);
   calibrate(module, job, images, scenes);
-  outcome.calibrated_score = validate(module, Mode::kQuantised, job, images, views);
+  outcome.calibrated_score = validate(module, Mode::kQuantised, job, images, crops);
   outcome.model = int8_model(module, job);
   fmt::print(stderr, "val {}: {:.4f} in float, {:.4f} in int8\n", score_name(job),
              outcome.float_score, outcome.calibrated_score);
@@ -99,7 +100,7 @@ Outcome finish(const Job& job, const ImagePack& images, at::Device device,
   const int64_t steps = std::lround(job.recipe.quantised * trained.steps);
   if (steps > 0 && outcome.float_score - outcome.calibrated_score >= kWorthTuning) {
     tune_quantised(module, job, images, steps);
-    outcome.tuned_score = validate(module, Mode::kQuantised, job, images, views);
+    outcome.tuned_score = validate(module, Mode::kQuantised, job, images, crops);
     fmt::print(stderr, "val {}: {:.4f} after fine-tuning in int8\n", score_name(job),
                outcome.tuned_score);
     if (outcome.tuned_score > outcome.calibrated_score) outcome.model = int8_model(module, job);

@@ -15,10 +15,11 @@ int64_t cell_of(const Box& box, int image, const at::Tensor& map, float stride) 
          std::min<int64_t>(box.centre_x() / stride, columns - 1);
 }
 
-}  // namespace
-
-at::Tensor yolo_loss(const at::Tensor& output, std::span<const Anchor> anchors,
-                     const Batch& batch) {
+// Equations A.1 to A.4 of Cheng et al., with the weights of their Appendix B.
+at::Tensor yolo_loss(const std::vector<at::Tensor>& outputs, const Batch& batch,
+                     const LossOptions& options) {
+  const at::Tensor& output = outputs[0];
+  const std::span<const Anchor> anchors = options.anchors;
   constexpr double kCoordinates = 5, kObject = 5, kNoObject = 0.5;
   const auto stride = static_cast<float>(batch.width) / output.size(3);
   const at::Tensor slots = by_cell(output).reshape({-1, output.size(1) / std::ssize(anchors)});
@@ -68,7 +69,11 @@ at::Tensor yolo_loss(const at::Tensor& output, std::span<const Anchor> anchors,
   return (kCoordinates * coordinates + kObject * objectness + background + classes) / batch.size();
 }
 
-at::Tensor fomo_loss(const at::Tensor& output, const Batch& batch, bool soft_f1) {
+// Each cell is classed by the object whose centre it holds: with cross-entropy as in stock FOMO, or
+// with the soft F1 loss as in Boyle et al.
+at::Tensor fomo_loss(const std::vector<at::Tensor>& outputs, const Batch& batch,
+                     const LossOptions& options) {
+  const at::Tensor& output = outputs[0];
   constexpr double kObjectWeight = 100;  // Edge Impulse's default
   const auto stride = static_cast<float>(batch.width) / output.size(3);
   const at::Tensor logits = by_cell(output).flatten(0, 1);
@@ -87,7 +92,7 @@ at::Tensor fomo_loss(const at::Tensor& output, const Batch& batch, bool soft_f1)
     }
   }
   const at::Tensor truth = upload(table, logits.sizes(), output.device());
-  if (!soft_f1) {
+  if (!options.soft_f1) {
     const at::Tensor terms = -logits.log_softmax(1) * truth;
     return (terms.select(1, 0) + kObjectWeight * terms.slice(1, 1).sum(1)).mean();
   }
@@ -96,19 +101,22 @@ at::Tensor fomo_loss(const at::Tensor& output, const Batch& batch, bool soft_f1)
   return (1 - 2 * (found * wanted).sum(0) / (found.sum(0) + wanted.sum(0) + 1e-6)).mean();
 }
 
-at::Tensor detection_loss(const Description& description, const std::vector<at::Tensor>& outputs,
-                          const Batch& batch, const LossOptions& options) {
-  switch (description.head) {
+}  // namespace
+
+HeadTraining training_of(HeadKind head) {
+  switch (head) {
     case HeadKind::kAnchorFree:
-      return anchor_free_loss(outputs, batch, options);
+      return {.loss = anchor_free_loss, .muon_on_tiles = true, .clips_low = true};
     case HeadKind::kYoloV2:
-      return yolo_loss(outputs[0], description.anchors, batch);
+      return {.loss = yolo_loss};
     case HeadKind::kFomo:
     case HeadKind::kFomoUnclustered:
-      return fomo_loss(outputs[0], batch, options.soft_f1);
-    default:
-      throw Error("only anchor-free, YOLOv2 and FOMO heads can be trained");
+      return {.loss = fomo_loss};
+    case HeadKind::kYoloV3:
+    case HeadKind::kCentre:
+      break;
   }
+  throw Error("a {} head cannot be trained", traits_of(head).name);
 }
 
 }  // namespace ocelli::train

@@ -13,28 +13,29 @@ struct LossOptions {
   // Outputs of the same shapes to draw an anchor-free head towards.
   std::vector<at::Tensor> teacher;
   bool soft_f1 = false;  // for FOMO
-  // A score then says that an object is there, not how well its box fits. A tiny box never fits
-  // well.
+  // Train scores towards 1, and not towards the IoU, which is always poor for a tiny box.
   bool by_centre = false;
+  std::span<const Anchor> anchors;
 };
 
 inline LossOptions loss_options(const Job& job) {
-  return {.soft_f1 = job.recipe.soft_f1, .by_centre = judged_by_centre(job.description)};
+  return {.soft_f1 = job.recipe.soft_f1,
+          .by_centre = job.description.judged_by_centre(),
+          .anchors = job.description.anchors};
 }
 
-// The loss that belongs to the description's head.
-at::Tensor detection_loss(const Description& description, const std::vector<at::Tensor>& outputs,
-                          const Batch& batch, const LossOptions& options = {});
+// All that the trainer knows of a head, beyond its HeadTraits.
+struct HeadTraining {
+  at::Tensor (*loss)(const std::vector<at::Tensor>& outputs, const Batch&, const LossOptions&);
+  bool muon_on_tiles = false;  // in place of Adam: a small-object network is thin, and gains by it
+  bool clips_low = false;      // every very negative output means 0, so int8 need not span them
+};
+
+// Throws Error for a head that can only be imported.
+HeadTraining training_of(HeadKind head);
 
 // Task-aligned assignment (Feng et al., 2021), then quality focal loss (Li et al., 2020) and GIoU.
 at::Tensor anchor_free_loss(const std::vector<at::Tensor>& outputs, const Batch& batch,
                             const LossOptions& options);
-
-// Equations A.1 to A.4 of Cheng et al., with the weights of their Appendix B.
-at::Tensor yolo_loss(const at::Tensor& output, std::span<const Anchor> anchors, const Batch& batch);
-
-// Each cell is classed by the object whose centre it holds: with cross-entropy as in stock FOMO, or
-// with the soft F1 loss as in Boyle et al.
-at::Tensor fomo_loss(const at::Tensor& output, const Batch& batch, bool soft_f1);
 
 }  // namespace ocelli::train

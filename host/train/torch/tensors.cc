@@ -28,9 +28,9 @@ at::Device open_device() {
 
 at::Tensor upload(const void* values, at::IntArrayRef shape, at::ScalarType type,
                   at::Device device) {
-  const at::Tensor view = at::from_blob(const_cast<void*>(values), shape, at::TensorOptions(type));
-  if (device.is_cpu()) return view.clone();
-  return view.pin_memory().to(device, type, /*non_blocking=*/true);
+  const at::Tensor crop = at::from_blob(const_cast<void*>(values), shape, at::TensorOptions(type));
+  if (device.is_cpu()) return crop.clone();
+  return crop.pin_memory().to(device, type, /*non_blocking=*/true);
 }
 
 std::vector<float> download(const at::Tensor& tensor) {

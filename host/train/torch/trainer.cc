@@ -31,7 +31,7 @@ class Epoch {
  public:
   Epoch(const Job& job, const ImagePack& images, const Augmentation& augmentation, int number,
         int first = 0, std::optional<int> count = {})
-      : views_(epoch_views(job, number)),
+      : views_(epoch_crops(job, number)),
         batches_(count.value_or(size(job)), [&job, &images, augmentation, number, first,
                                              this](int i) {
           const size_t size = job.recipe.batch;
@@ -44,14 +44,14 @@ class Epoch {
   Batch next() { return batches_.next(); }
 
  private:
-  std::vector<View> views_;
+  std::vector<Crop> views_;
   Prefetch<Batch> batches_;
 };
 
-// Our small-object detector is thin. The papers' networks keep the papers' optimiser.
 Rule rule_for(const Job& job) {
-  const bool ours = job.description.head == HeadKind::kAnchorFree;
-  return ours && job.description.tiling.enabled() ? Rule::kMuon : Rule::kAdam;
+  const bool muon =
+      job.description.tiling.enabled() && training_of(job.description.head).muon_on_tiles;
+  return muon ? Rule::kMuon : Rule::kAdam;
 }
 
 std::optional<Module> teacher_of(const Job& job, at::Device device) {
@@ -67,7 +67,7 @@ at::Tensor loss_of(Module& module, Mode mode, std::optional<Module>& teacher, co
     const c10::AutoGradMode no_gradients(false);
     options.teacher = teacher->forward(images, Mode::kFrozen);
   }
-  return detection_loss(job.description, module.forward(images, mode), batch, options);
+  return training_of(job.description.head).loss(module.forward(images, mode), batch, options);
 }
 
 }  // namespace
@@ -81,7 +81,7 @@ Trainer::Trainer(const Job& job, const ImagePack& images, at::Device device, Net
       mean_parameters_(module_.parameters.detach().clone()),
       mean_statistics_(module_.statistics.clone()),
       teacher_(teacher_of(job, device)),
-      steps_per_epoch_(std::ssize(epoch_views(job, 0)) / job.recipe.batch) {}
+      steps_per_epoch_(std::ssize(epoch_crops(job, 0)) / job.recipe.batch) {}
 
 Trainer::Trainer(const Job& job, const ImagePack& images, at::Device device)
     : Trainer(job, images, device, job.network) {
@@ -104,10 +104,10 @@ Trainer::Trainer(const Job& job, const ImagePack& images, at::Device device,
 void Trainer::start(Network network) {
   // Whatever the sample's statistics miss is an error in every channel, that training must undo.
   constexpr size_t kSample = 384, kAtOnce = 16;
-  const std::vector<View> views = epoch_views(job_, -1);
+  const std::vector<Crop> crops = epoch_crops(job_, -1);
   module_ = Module(std::move(network), device_);
-  for (size_t first = 0; first < std::min(views.size(), kSample); first += kAtOnce) {
-    const auto some = std::span(views).subspan(first, std::min(kAtOnce, views.size() - first));
+  for (size_t first = 0; first < std::min(crops.size(), kSample); first += kAtOnce) {
+    const auto some = std::span(crops).subspan(first, std::min(kAtOnce, crops.size() - first));
     module_.fit_norms(
         input_of(augmented_batch(job_, images_, some, job_.recipe.augmentation, first), device_),
         steps_ == 0, 1.0 * some.size() / (first + some.size()));

@@ -8,6 +8,7 @@
 #include "host/eval/metrics.h"
 #include "host/train/job/equalise.h"
 #include "host/train/job/prefetch.h"
+#include "host/train/torch/loss.h"
 
 namespace ocelli::train {
 namespace {
@@ -20,10 +21,10 @@ constexpr float kHeadroom = 1.25F;
 
 // Calls visit(batch) for at most `most` of `views`, evenly spread.
 template <typename Visit>
-void for_each_batch(const Job& job, const ImagePack& images, const std::vector<View>& views,
+void for_each_batch(const Job& job, const ImagePack& images, const std::vector<Crop>& crops,
                     size_t most, size_t size, Visit&& visit) {
-  std::vector<View> chosen(std::min(most, views.size()));
-  for (size_t i = 0; i < chosen.size(); ++i) chosen[i] = views[i * views.size() / chosen.size()];
+  std::vector<Crop> chosen(std::min(most, crops.size()));
+  for (size_t i = 0; i < chosen.size(); ++i) chosen[i] = crops[i * crops.size() / chosen.size()];
   const auto count = static_cast<int>((chosen.size() + size - 1) / size);
   Prefetch<Batch> batches(count, [&](size_t i) {
     return plain_batch(
@@ -48,8 +49,8 @@ std::vector<std::vector<Detection>> decode_batch(const Description& description,
   std::vector<std::vector<float>> values;
   values.reserve(outputs.size());
   for (const at::Tensor& output : outputs) {
-    values.push_back(
-        download(measures_size(head.kind) ? by_cell(output) : by_cell(output).softmax(2)));
+    values.push_back(download(traits_of(head.kind).layout.softmax ? by_cell(output).softmax(2)
+                                                                  : by_cell(output)));
   }
   std::vector<std::vector<Detection>> found;
   std::vector<Detection> memory(1000);
@@ -84,7 +85,7 @@ float validate(Module& module, Mode mode, const Job& job, const ImagePack& image
     }
     for (const auto& objects : batch.objects) truth.samples.emplace_back().objects = objects;
   });
-  if (!judged_by_centre(job.description)) return score(truth, found).ap;
+  if (!job.description.judged_by_centre()) return score(truth, found).ap;
   return score(truth, found, {.threshold = {}, .matching = Matching::kCentre}).by_centre.f1();
 }
 
@@ -92,7 +93,7 @@ void calibrate(Module& module, const Job& job, const ImagePack& images, Scenes s
   // For each layer and batch: each channel's least, greatest and mean value.
   Network network = module.network();
   std::vector<std::vector<at::Tensor>> figures(network.layers.size());
-  for_each_batch(job, images, epoch_views(job, 0), 512, 32, [&](const Batch& batch) {
+  for_each_batch(job, images, epoch_crops(job, 0), 512, 32, [&](const Batch& batch) {
     std::vector<at::Tensor> values(figures.size());
     values[0] = input_of(batch, module.parameters.device());
     module.run(values, 1, static_cast<int>(values.size()), Mode::kExact);
@@ -130,7 +131,7 @@ void calibrate(Module& module, const Job& job, const ImagePack& images, Scenes s
     if (!network.is_output(i)) continue;
     // The greatest outputs are the surest detections and the largest boxes: none is clipped.
     range.high = std::max(familiar ? range.high : -kLeastLogit / 2, table[1].amax().item<float>());
-    if (job.description.head == HeadKind::kAnchorFree) range.low = std::max(range.low, kLeastLogit);
+    if (training_of(job.description.head).clips_low) range.low = std::max(range.low, kLeastLogit);
   }
   module = Module(std::move(network), module.parameters.device());
   module.activations = choose_quantisation(module.shape(), ranges);

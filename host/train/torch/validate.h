@@ -1,4 +1,4 @@
-// Runs a Module over a job's views to score it, or to find the range of its activations.
+// Runs a Module over a job's crops to score it, or to find the range of its activations.
 #pragma once
 
 #include <vector>
@@ -15,17 +15,17 @@ std::vector<std::vector<Detection>> decode_batch(const Description& description,
                                                  const std::vector<at::Tensor>& outputs,
                                                  float threshold);
 
-// The score, as Outcome defines it, on at most `most` of the validation views, evenly spread.
+// The score, as Outcome defines it, on at most `most` of the validation crops, evenly spread.
 float validate(Module& module, Mode mode, const Job& job, const ImagePack& images, size_t most);
 
 // What a model will be shown.
 enum class Scenes {
   kLikeTheJobs,
-  kOthersToo,  // it has learnt from pictures that the job lacks, which may rouse a quiet channel
+  kOthersToo,  // also scenes unlike the job's, so activations may exceed the ranges seen here
 };
 
 // Equalises the module for int8 and sets its activations' quantisation, from a sample of the
-// training views.
+// training crops.
 void calibrate(Module& module, const Job& job, const ImagePack& images,
                Scenes scenes = Scenes::kLikeTheJobs);
 

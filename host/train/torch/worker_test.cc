@@ -52,11 +52,11 @@ struct Squares {
     }
     job.val = job.train;
     job.recipe = {.epochs = 40, .batch = 16, .rate = 1e-2F};
-    if (head == HeadKind::kAnchorFree) add_pyramid_head(job.network, 2, 0);
-    if (head == HeadKind::kFomoUnclustered) add_fomo_head(job.network, 2, 0);
+    if (head == HeadKind::kAnchorFree) preset_named("whole-frame").add_head(job.network, 2, {});
+    if (head == HeadKind::kFomoUnclustered) preset_named("fomo").add_head(job.network, 2, {});
     if (head == HeadKind::kYoloV2) {
-      add_yolo_head(job.network, 2, 2, 0);
-      job.description.anchors = find_anchors(job.samples, 2, 2, 2);
+      preset_named("paper").add_head(job.network, 2, {});
+      job.description.anchors = find_anchors(job.samples, kAnchorCount, 2, 2);
     }
     write_image_pack(folder / "images", kCount, 95, [&](int index) {
       Picture picture{64, 64, std::vector<uint8_t>(size_t{64} * 64 * 3)};
@@ -216,7 +216,6 @@ TEST(CpuPass, GivesTorchsValuesStatisticsAndGradients) {
     at::set_num_threads(trial % 10 == 0 ? 3 : 1);
     const std::vector<const cpu::Kernels*> all = cpu::supported_kernels();
     const cpu::Kernels& kernels = *all[trial % all.size()];
-    // Rounding moves a few values across an activation's kink, or to the top of a pool's window.
     const bool kinks = trial % 2 == 0;
     const Network network = random_network(random, kinks);
     const at::Tensor images = noise({16 << random() % 2, 3, network.height, network.width});
@@ -231,6 +230,9 @@ TEST(CpuPass, GivesTorchsValuesStatisticsAndGradients) {
 
     for (const int i : {0, 1}) EXPECT_LT(relative_error(found[i], wanted[i]), 0.01);
     EXPECT_LT(greatest_difference(ours.statistics, torchs.statistics), 0.01);
+    // The pass stores bfloat16, whose rounding moves a few values across an activation's kink or
+    // to the top of a pool's window. Each then takes another value's gradient, or none.
+    const bool pooled = std::ranges::count(network.layers, LayerKind::kMaxPool, &Layer::kind) > 0;
     const ParameterLayout layout(network);
     for (int i = 1; i < std::ssize(network.layers); ++i) {
       const auto of_layer = [&](const Module& module) {
@@ -240,7 +242,11 @@ TEST(CpuPass, GivesTorchsValuesStatisticsAndGradients) {
                         gradient.narrow(0, layout.gain(i), network.is_output(i) ? 0 : channels),
                         gradient.narrow(0, layout.shift(i), channels)});
       };
-      EXPECT_LT(relative_error(of_layer(ours), of_layer(torchs)), kinks ? 0.15 : 0.015)
+      const at::Tensor own = of_layer(ours), exact = of_layer(torchs);
+      EXPECT_LT(relative_error(own, exact), pooled ? 0.08 : kinks ? 0.03 : 0.008) << "layer " << i;
+      // That noise has no direction, so the part along the true gradient is closer still.
+      EXPECT_LE(std::abs((own - exact).dot(exact).item<float>()),
+                0.02 * exact.dot(exact).item<float>())
           << "layer " << i;
     }
   }
@@ -323,12 +329,13 @@ TEST(Loss, YoloIsThePapersSum) {
   // One cell and one anchor. All outputs are 0: a centred box of 1 x 1, objectness and classes 1/2.
   const at::Tensor output = upload(std::vector<float>(7), {1, 7, 1, 1}, at::kCPU);
   const Anchor anchors[] = {{1, 1}};
+  const auto yolo_loss = training_of(HeadKind::kYoloV2).loss;
   Batch batch{.width = 32, .height = 32, .objects = {{}}};
-  EXPECT_FLOAT_EQ(yolo_loss(output, anchors, batch).item<float>(), 0.5 * 0.25);
+  EXPECT_FLOAT_EQ(yolo_loss({output}, batch, {.anchors = anchors}).item<float>(), 0.5 * 0.25);
   batch.objects[0].push_back({.box = {0, 0, 8, 32}});
   const double coordinates = std::pow(0.5 - 0.125, 2) + std::pow(1 - 0.5, 2),
                objectness = std::pow(0.25 - 0.5, 2);
-  EXPECT_FLOAT_EQ(yolo_loss(output, anchors, batch).item<float>(),
+  EXPECT_FLOAT_EQ(yolo_loss({output}, batch, {.anchors = anchors}).item<float>(),
                   5 * coordinates + 5 * objectness + std::log(2));
 }
 

@@ -1,6 +1,3 @@
 if(OCELLI_TRAIN)
-  add_executable(ocelli-features alignment.cc features_main.cc fusion_head.cc)
-  ocelli_layers_below(below)
-  target_link_libraries(ocelli-features PRIVATE ${below})
-  ocelli_install_worker(ocelli-features)
+  ocelli_library()
 endif()

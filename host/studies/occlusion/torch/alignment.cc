@@ -3,7 +3,9 @@
 #include <ATen/ops/eye.h>
 #include <ATen/ops/linalg_eigh.h>
 
-namespace ocelli::train::features {
+namespace ocelli::occlusion::features {
+
+using namespace train;
 
 Compressor::Compressor(const at::Tensor& maps, int64_t channels)
     : mean_(maps.flatten(0, 1).mean(0)) {
@@ -28,4 +30,4 @@ at::Tensor cell_correspondence(const at::Tensor& own, const at::Tensor& peer) {
   return to.mm(from.t()).mm((energy + ridge).inverse());
 }
 
-}  // namespace ocelli::train::features
+}  // namespace ocelli::occlusion::features

@@ -6,7 +6,7 @@
 
 #include "host/train/torch/tensors.h"
 
-namespace ocelli::train::features {
+namespace ocelli::occlusion::features {
 
 // Projects each cell on the principal components of the maps that it was fitted to.
 class Compressor {
@@ -24,4 +24,4 @@ class Compressor {
 // follows what changes in both views at once, so a fixed background has no say.
 at::Tensor cell_correspondence(const at::Tensor& own, const at::Tensor& peer);
 
-}  // namespace ocelli::train::features
+}  // namespace ocelli::occlusion::features

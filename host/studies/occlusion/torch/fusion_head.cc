@@ -11,12 +11,16 @@
 #include "host/base/error.h"
 #include "host/base/progress.h"
 #include "host/studies/occlusion/torch/alignment.h"
+#include "host/toolchain/model/tflite.h"
 #include "host/train/dequantise.h"
 #include "host/train/torch/loss.h"
 #include "host/train/torch/optimiser.h"
 #include "host/train/torch/validate.h"
 
-namespace ocelli::train::features {
+namespace ocelli::occlusion::features {
+
+using namespace train;
+
 namespace {
 
 constexpr int kSteps = 300;
@@ -147,10 +151,12 @@ Module trained(Network head, const Description& description, const Inputs& input
     Batch batch{module.shape().width, module.shape().height};
     for (const Pairing& pairing : pairings) {
       std::vector<Object>& objects = batch.objects.emplace_back();
-      for (const Mark& mark : request.shots[pairing.own].objects)
+      for (const Annotation& mark : request.shots[pairing.own].objects)
         objects.push_back({mark.box, mark.label, mark.difficult});
     }
-    detection_loss(description, module.forward(inputs.joined(pairings), Mode::kTraining), batch)
+    training_of(description.head)
+        .loss(module.forward(inputs.joined(pairings), Mode::kTraining), batch,
+              {.anchors = description.anchors})
         .backward();
     optimiser.step(module, rate_at(recipe, 1.0 * step / kSteps));
     progress.advance();
@@ -176,7 +182,9 @@ void detect(Module& module, const Description& description, const Inputs& inputs
 
 }  // namespace
 
-std::vector<Answer> train_and_detect(const Graph& model, const Request& request) {
+void answer_request(const Folder& folder) {
+  const Graph model = load_model(folder.model());
+  const auto request = load<Request>(folder.request());
   const Description description = read_description(model);
   const Dequantised source = dequantise(model, description.preprocessing);
   const int join = passthrough_join(source.network);
@@ -204,7 +212,7 @@ std::vector<Answer> train_and_detect(const Graph& model, const Request& request)
       detect(module, description, inputs, request.pairings, fold, answer);
     }
   }
-  return answers;
+  archive_of(answers).save(folder.answers());
 }
 
-}  // namespace ocelli::train::features
+}  // namespace ocelli::occlusion::features

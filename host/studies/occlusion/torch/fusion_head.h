@@ -3,14 +3,11 @@
 // after takes both views' maps, joined, into its convolution and batch norm, and is trained.
 #pragma once
 
-#include <vector>
-
 #include "host/studies/occlusion/exchange.h"
-#include "host/toolchain/model/graph.h"
 
-namespace ocelli::train::features {
+namespace ocelli::occlusion::features {
 
-// One answer for each variant.
-std::vector<Answer> train_and_detect(const Graph& model, const Request& request);
+// Reads the model and the request, and writes one answer for each variant.
+void answer_request(const Folder& folder);
 
-}  // namespace ocelli::train::features
+}  // namespace ocelli::occlusion::features

@@ -9,7 +9,7 @@ namespace ocelli::federation {
 
 struct Membership {
   Plan plan;
-  Terms terms;
+  Handshake handshake;
   uint32_t images;  // that it trains on
   wire::Key key;
   // The base that every peer has: the starting model's filters, and zeros for the rest.

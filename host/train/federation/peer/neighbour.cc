@@ -16,7 +16,8 @@ constexpr double kSilenceSeconds = 20, kMomentSeconds = 1;
 Neighbour::Neighbour(const Membership& membership, int id)
     : membership_(membership),
       id_(id),
-      client_(membership.plan.addresses[id], membership.key, longest_message(membership.terms)) {}
+      client_(membership.plan.addresses[id], membership.key,
+              longest_message(membership.handshake)) {}
 
 void Neighbour::become(State state, const std::string& news) {
   state_ = state;
@@ -25,12 +26,12 @@ void Neighbour::become(State state, const std::string& news) {
 
 std::optional<Message> Neighbour::call(Kind kind, const std::function<bool()>& give_up) {
   const Bytes request = write_message(
-      membership_.terms, {.kind = kind, .sender = membership_.plan.id, .base = copy_name_});
+      membership_.handshake, {.kind = kind, .sender = membership_.plan.id, .base = copy_name_});
   std::optional<Bytes> answer = client_.call(request, give_up);
   if (!answer) return std::nullopt;
   answer_ = std::move(*answer);
   bytes_ += std::ssize(request) + std::ssize(answer_);
-  Message message = read_message(membership_.terms, answer_);
+  Message message = read_message(membership_.handshake, answer_);
   if (message.sender != id_) {
     throw Error("it says that it is peer {}; give all peers the same --peers", message.sender + 1);
   }
@@ -79,20 +80,21 @@ int Neighbour::wait_for(int round, Clock::time_point deadline, const std::functi
 
 std::optional<Update> Neighbour::fetch(int published, const Weights& own) {
   if (published <= taken_) return std::nullopt;
-  const Terms& terms = membership_.terms;
+  const Handshake& handshake = membership_.handshake;
   const Clock::time_point deadline = after(membership_.plan.timeout);
   try {
     const std::optional<Message> message =
         call(Kind::kFetch, [&] { return Clock::now() > deadline; });
     if (!message) {
       become(State::kSilent, fmt::format("sent no update in time, or one of over {} bytes",
-                                         longest_message(terms)));
+                                         longest_message(handshake)));
       return std::nullopt;
     }
     if (message->kind != Kind::kUpdate || (message->base != 0 && message->base != copy_name_)) {
       throw Error("it is not what was asked for");
     }
-    Update update = read_update(terms, *message, message->base ? copy_ : membership_.start, own);
+    Update update =
+        read_update(handshake, *message, message->base ? copy_ : membership_.start, own);
     copy_ = update.weights;
     copy_name_ = message->copy;
     taken_ = update.round;

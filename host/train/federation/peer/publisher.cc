@@ -24,18 +24,18 @@ bool Publisher::has_reached(int peer) const {
 }
 
 Publisher::Encoded Publisher::encode(const Copy* base) const {
-  const Terms& terms = membership_.terms;
+  const Handshake& handshake = membership_.handshake;
   const Weights& from = base ? base->weights : membership_.start;
-  const Precision precision = !membership_.plan.method.compress ? kFloat32
-                              : base                            ? kNextRound
-                              : round_ == 1                     ? kFirstRound
-                                                                : kCatchUp;
-  const Bytes body = encode_weights(terms, weights_, from, precision);
-  Copy copy{0, decode_weights(terms, body, from), round_};
+  const Precision precision = !membership_.plan.strategy.compress ? kFloat32
+                              : base                              ? kNextRound
+                              : round_ == 1                       ? kFirstRound
+                                                                  : kCatchUp;
+  const Bytes body = encode_weights(handshake, weights_, from, precision);
+  Copy copy{0, decode_weights(handshake, body, from), round_};
   // Random, so that a name from before a restart matches nothing.
   fill_random({reinterpret_cast<uint8_t*>(&copy.name), sizeof copy.name});
-  return {write_message(terms, {Kind::kUpdate, membership_.plan.id, round_, base ? base->name : 0,
-                                copy.name, membership_.images, body}),
+  return {write_message(handshake, {Kind::kUpdate, membership_.plan.id, round_,
+                                    base ? base->name : 0, copy.name, membership_.images, body}),
           std::make_shared<const Copy>(std::move(copy))};
 }
 
@@ -43,7 +43,7 @@ Bytes Publisher::answer(std::span<const uint8_t> request) {
   constexpr size_t kMostRefusals = 100;
   const std::lock_guard lock(mutex_);
   try {
-    const Message message = read_message(membership_.terms, request);
+    const Message message = read_message(membership_.handshake, request);
     if (message.kind == Kind::kFetch && round_ > 0) {
       const auto known = copies_.find(message.sender);
       const bool in_step = known != copies_.end() && known->second->name == message.base;
@@ -58,7 +58,7 @@ Bytes Publisher::answer(std::span<const uint8_t> request) {
     }
   }
   // From this, a caller on other terms works out the reason too.
-  return write_message(membership_.terms, {Kind::kStatus, membership_.plan.id, round_});
+  return write_message(membership_.handshake, {Kind::kStatus, membership_.plan.id, round_});
 }
 
 }  // namespace ocelli::federation

@@ -17,40 +17,40 @@ constexpr int kTimeoutsAlone = 10;  // that a new peer waits for a first neighbo
 
 class Peer {
  public:
-  Peer(const Membership& membership, Learner& learner, Standing standing)
+  Peer(const Membership& membership, Learner& learner, RoundState state)
       : membership_(membership),
         plan_(membership.plan),
-        method_(plan_.method),
-        terms_(membership.terms),
+        strategy_(plan_.strategy),
+        handshake_(membership.handshake),
         learner_(learner),
-        standing_(std::move(standing)),
+        state_(std::move(state)),
         publisher_(membership),
-        known_(neighbours_of(continual() ? Topology::kMesh : method_.topology, terms_.peers,
+        known_(neighbours_of(continual() ? Topology::kMesh : strategy_.topology, handshake_.peers,
                              plan_.id)) {
     for (const int id : known_) neighbours_.try_emplace(id, membership, id);
   }
 
   std::vector<RoundRecord> run() {
-    if (standing_.round() == 0) {
+    if (state_.round() == 0) {
       meet();
     } else {
-      publisher_.publish(standing_.round(), learner_.weights());
+      publisher_.publish(state_.round(), learner_.weights());
     }
-    while (standing_.round() < method_.rounds) {
-      RoundRecord record{.round = standing_.round() + 1};
+    while (state_.round() < strategy_.rounds) {
+      RoundRecord record{.round = state_.round() + 1};
       continual() ? pass_along(record) : aggregate(record);
       record.bytes = take_bytes();
-      standing_.history.push_back(record);
-      learner_.save(standing_);
+      state_.history.push_back(record);
+      learner_.save(state_);
     }
     if (continual()) share_last_model();
     wait_for_readers();
-    standing_.history.back().bytes += take_bytes();
-    return standing_.history;
+    state_.history.back().bytes += take_bytes();
+    return state_.history;
   }
 
  private:
-  bool continual() const { return method_.paradigm == Paradigm::kContinual; }
+  bool continual() const { return strategy_.paradigm == Paradigm::kContinual; }
 
   // All at once, so that the waits overlap.
   template <typename Work>
@@ -88,19 +88,19 @@ class Peer {
 
   // Only the latest update is kept, so a peer must not run ahead of those who want it.
   void wait_for_readers() {
-    const Clock::time_point deadline = after(plan_.timeout * (continual() ? terms_.peers : 1));
+    const Clock::time_point deadline = after(plan_.timeout * (continual() ? handshake_.peers : 1));
     with_each(std::exchange(readers_, {}), [&](Neighbour& reader, int id) {
-      return reader.wait_for(standing_.round() + 1, deadline,
+      return reader.wait_for(state_.round() + 1, deadline,
                              [&] { return publisher_.has_reached(id); });
     });
   }
 
-  // The first is this peer's own.
-  void note_company(std::span<const Update> updates, RoundRecord& record) const {
+  // `updates[0]` is this peer's own.
+  void record_agreement(std::span<const Update> updates, RoundRecord& record) const {
     record.peers = static_cast<int>(updates.size());
     float total = 0;
     for (const Update& other : updates.subspan(1)) {
-      total += agreement(terms_, membership_.start, updates[0].weights, other.weights);
+      total += agreement(handshake_, membership_.start, updates[0].weights, other.weights);
     }
     record.agreement = total / static_cast<float>(record.peers - 1);
   }
@@ -118,17 +118,17 @@ class Peer {
     wait_for_readers();
     publisher_.publish(round, updates[0].weights);
     // With the same numbers at every peer, the corrections below cancel over the group.
-    if (method_.compress) round_gradient(terms_, updates[0].weights);
-    readers_ = readers_of(method_, terms_.peers, plan_.id, round);
+    if (strategy_.compress) round_gradient(handshake_, updates[0].weights);
+    readers_ = readers_of(strategy_, handshake_.peers, plan_.id, round);
 
     const Clock::time_point deadline = after(plan_.timeout);
-    for (auto& update :
-         with_each(sources_of(method_, terms_.peers, plan_.id, round), [&](Neighbour&source, int) {
-           return source.fetch(source.wait_for(round, deadline), updates[0].weights);
-         })) {
+    for (auto& update : with_each(
+             sources_of(strategy_, handshake_.peers, plan_.id, round), [&](Neighbour&source, int) {
+               return source.fetch(source.wait_for(round, deadline), updates[0].weights);
+             })) {
       if (update) updates.push_back(std::move(*update));
     }
-    note_company(updates, record);
+    record_agreement(updates, record);
     Weights mean = average(updates);
     if (const int newest = std::ranges::max_element(updates, {}, &Update::round)->round;
         newest > round) {
@@ -136,36 +136,38 @@ class Peer {
       publisher_.publish(newest, mean);  // for any that are waiting for it in that round
       readers_.clear();
     }
-    for (int64_t i = terms_.statistics; i < terms_.size; ++i) mean[i] -= updates[0].weights[i];
+    for (int64_t i = handshake_.statistics; i < handshake_.size; ++i)
+      mean[i] -= updates[0].weights[i];
     learner_.set_weights(mean);
     record.score = learner_.score();
-    if (method_.momentum > 0) carry_on(std::move(mean), updates, record.round);
+    if (strategy_.momentum > 0) apply_momentum(std::move(mean), updates, record.round);
   }
 
-  // Only between means of the same peers: otherwise their difference is not progress.
-  void carry_on(Weights mean, std::span<const Update> updates, int round) {
+  // Applies momentum, but only if the same peers made this mean and the last. Otherwise the
+  // difference between the two shows the change of peers, and not progress.
+  void apply_momentum(Weights mean, std::span<const Update> updates, int round) {
     std::vector<int> contributors;
     for (const Update& update : updates) {
       if (update.round == round) contributors.push_back(update.sender);
     }
-    if (contributors.size() > 1 && contributors == standing_.contributors &&
-        round < method_.rounds) {
-      learner_.set_weights(extrapolate(terms_, mean, standing_.mean, method_.momentum));
+    if (contributors.size() > 1 && contributors == state_.contributors &&
+        round < strategy_.rounds) {
+      learner_.set_weights(extrapolate(handshake_, mean, state_.mean, strategy_.momentum));
     }
-    standing_.mean = std::move(mean);
-    standing_.contributors = std::move(contributors);
+    state_.mean = std::move(mean);
+    state_.contributors = std::move(contributors);
   }
 
   // Turns count from 0 through all rounds. Takes the model from the latest turn before `turn` whose
   // peer is there, back as far as this peer's own. Returns by how many rounds that peer was ahead.
   int take_over(int turn, RoundRecord& record) {
-    const Clock::time_point deadline = after(plan_.timeout * terms_.peers);
+    const Clock::time_point deadline = after(plan_.timeout * handshake_.peers);
     std::vector<Update> updates(1);
     updates[0].weights = learner_.weights();
     int ahead = 0;
-    while (--turn >= 0 && turn % terms_.peers != plan_.id && updates.size() == 1) {
-      Neighbour& source = neighbours_.at(turn % terms_.peers);
-      const int round = turn / terms_.peers + 1, published = source.wait_for(round, deadline);
+    while (--turn >= 0 && turn % handshake_.peers != plan_.id && updates.size() == 1) {
+      Neighbour& source = neighbours_.at(turn % handshake_.peers);
+      const int round = turn / handshake_.peers + 1, published = source.wait_for(round, deadline);
       if (published < round) continue;
       if (std::optional<Update> update = source.fetch(published, updates[0].weights)) {
         ahead = std::max(update->round - round, 0);
@@ -173,13 +175,13 @@ class Peer {
         updates.push_back(std::move(*update));
       }
     }
-    note_company(updates, record);
+    record_agreement(updates, record);
     return ahead;
   }
 
   void pass_along(RoundRecord& record) {
-    if (const int ahead = take_over((record.round - 1) * terms_.peers + plan_.id, record)) {
-      catch_up(std::min(record.round + ahead, method_.rounds), record);
+    if (const int ahead = take_over((record.round - 1) * handshake_.peers + plan_.id, record)) {
+      catch_up(std::min(record.round + ahead, strategy_.rounds), record);
     }
     record.loss = learner_.train(record.round);
     publisher_.publish(record.round, learner_.weights());
@@ -188,16 +190,16 @@ class Peer {
 
   void share_last_model() {
     RoundRecord unused;
-    take_over(method_.rounds * terms_.peers, unused);
-    readers_ = plan_.id + 1 == terms_.peers ? known_ : std::vector{plan_.id + 1};
+    take_over(strategy_.rounds * handshake_.peers, unused);
+    readers_ = plan_.id + 1 == handshake_.peers ? known_ : std::vector{plan_.id + 1};
   }
 
   const Membership& membership_;
   const Plan& plan_;
-  const Method& method_;
-  const Terms& terms_;
+  const Strategy& strategy_;
+  const Handshake& handshake_;
   Learner& learner_;
-  Standing standing_;
+  RoundState state_;
   Publisher publisher_;
   std::vector<int> known_;
   std::map<int, Neighbour> neighbours_;
@@ -207,8 +209,8 @@ class Peer {
 }  // namespace
 
 std::vector<RoundRecord> take_part(const Membership& membership, Learner& learner,
-                                   Standing standing) {
-  return Peer(membership, learner, std::move(standing)).run();
+                                   RoundState state) {
+  return Peer(membership, learner, std::move(state)).run();
 }
 
 }  // namespace ocelli::federation

@@ -11,19 +11,19 @@ class Learner {
   virtual ~Learner() = default;
 
   virtual Weights weights() = 0;
-  // In the place of the gradient is what to add to each of the next round's.
+  // The gradient part of `weights` holds the correction for each step of the next round.
   virtual void set_weights(const Weights& weights) = 0;
   // Trains that round's share of the schedule, and returns the mean loss.
   virtual float train(int round) = 0;
   // On the site's held-out images.
   virtual float score() = 0;
   // Keeps all that a restart needs.
-  virtual void save(const Standing& standing) = 0;
+  virtual void save(const RoundState& state) = 0;
 };
 
 // Goes on from `standing`, and leaves the final weights in the learner. Throws Error if a new peer
 // finds no neighbour that it can work with.
 std::vector<RoundRecord> take_part(const Membership& membership, Learner& learner,
-                                   Standing standing = {});
+                                   RoundState state = {});
 
 }  // namespace ocelli::federation

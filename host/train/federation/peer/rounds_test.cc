@@ -26,11 +26,11 @@ struct Walker : Learner {
     return distance(place, goal);
   }
   float score() override { return 0; }
-  void save(const Standing& standing) override { saved = standing; }
+  void save(const RoundState& state) override { saved = state; }
 
   Weights place, goal;
   std::function<void(int round)> before;
-  Standing saved;
+  RoundState saved;
 };
 
 class Group : public ::testing::Test {
@@ -38,34 +38,34 @@ class Group : public ::testing::Test {
   using History = std::vector<RoundRecord>;
 
   // The goals are the group's best, plus differences that cancel.
-  void form(const Method& method, int peers = 4, double timeout = 120) {
+  void form(const Strategy& strategy, int peers = 4, double timeout = 120) {
     static int groups = 0;
-    Terms terms = small_terms(peers, method.rounds);
-    terms.size = terms.statistics;  // a walker has no gradient
-    Plan plan{.method = method, .timeout = timeout};
+    Handshake handshake = small_handshake(peers, strategy.rounds);
+    handshake.size = handshake.statistics;  // a walker has no gradient
+    Plan plan{.strategy = strategy, .timeout = timeout};
     for (int i = 0; i < peers; ++i) {
       plan.addresses.push_back(fmt::format("ipc://@ocelli-test-{}-{}", getpid(), ++groups));
     }
-    best = noise(terms, 100, 0.1F);
+    best = noise(handshake, 100, 0.1F);
     members.clear();
     walkers.assign(peers, {});
     for (; plan.id < peers; ++plan.id) {
       plan.listen = plan.addresses[plan.id];
       members.push_back({plan,
-                         terms,
+                         handshake,
                          10,
                          {{1}},
-                         Weights(terms.size),
+                         Weights(handshake.size),
                          [this, id = plan.id](const std::string& line) {
                            const std::lock_guard lock(mutex);
                            log += fmt::format("{}: {}\n", id + 1, line);
                          }});
       Walker& walker = walkers[plan.id];
-      walker.place = Weights(terms.size, 0);
+      walker.place = Weights(handshake.size, 0);
       walker.goal = best;
-      std::ranges::transform(walker.goal, noise(terms, plan.id, 0.1F), walker.goal.begin(),
+      std::ranges::transform(walker.goal, noise(handshake, plan.id, 0.1F), walker.goal.begin(),
                              std::plus());
-      std::ranges::transform(walker.goal, noise(terms, (plan.id + 1) % peers, 0.1F),
+      std::ranges::transform(walker.goal, noise(handshake, (plan.id + 1) % peers, 0.1F),
                              walker.goal.begin(), std::minus());
     }
   }
@@ -117,33 +117,33 @@ TEST_F(Group, MomentumBeatsPlainAveragingOnAnEighthOfTheBytes) {
     return std::ranges::min(history, {}, &RoundRecord::bytes).bytes;  // waiting costs some too
   };
   form({.rounds = 20, .compress = false, .momentum = 0}, 3);
-  EXPECT_GT(bytes(run()[0]), 2 * 4 * small_terms().statistics);
+  EXPECT_GT(bytes(run()[0]), 2 * 4 * small_handshake().statistics);
   const double plain = error();
   form({.rounds = 20, .momentum = 0.7F}, 3);
   const History history = run()[0];
-  EXPECT_LT(bytes(history), 2 * (4 * small_terms().statistics / 8 + 400));  // with the headers
+  EXPECT_LT(bytes(history), 2 * (4 * small_handshake().statistics / 8 + 400));  // with the headers
   EXPECT_LT(error(), plain / 2);
   EXPECT_GT(history.back().agreement, 0.9);
 }
 
 TEST_F(Group, CorrectionsOpposeEachSitesGradientAndCancel) {
   form({.rounds = 1});
-  const Terms terms = small_terms(4, 1);
+  const Handshake handshake = small_handshake(4, 1);
   std::vector<Weights> gradients;
   for (int id = 0; id < 4; ++id) {
-    members[id].terms = terms;
-    members[id].start.resize(terms.size);
-    gradients.push_back(walkers[id].place = walkers[id].goal = noise(terms, id));
+    members[id].handshake = handshake;
+    members[id].start.resize(handshake.size);
+    gradients.push_back(walkers[id].place = walkers[id].goal = noise(handshake, id));
   }
   run();
   double along = 0;
-  for (int64_t i = terms.statistics; i < terms.size; ++i) {
+  for (int64_t i = handshake.statistics; i < handshake.size; ++i) {
     float total = 0;
     for (const Walker& walker : walkers) total += walker.place[i];
     ASSERT_NEAR(total, 0, 1e-4);
     along += walkers[0].place[i] * gradients[0][i];
   }
-  EXPECT_NEAR(along / (terms.size - terms.statistics), -0.75, 0.15);
+  EXPECT_NEAR(along / (handshake.size - handshake.statistics), -0.75, 0.15);
 }
 
 TEST_F(Group, OneModelIsPassedAlongAndEndsWithAll) {
@@ -194,12 +194,12 @@ TEST_F(Group, BadUpdatesHarmNothing) {
     form({.rounds = 3, .compress = false}, 2);
     Walker alone = walkers[0];
     for (int round = 1; round <= 3; ++round) alone.train(round);
-    const Terms& terms = members[1].terms;
-    const Bytes body = encode_weights(terms, Weights(terms.size, value), best, kFloat32);
+    const Handshake& handshake = members[1].handshake;
+    const Bytes body = encode_weights(handshake, Weights(handshake.size, value), best, kFloat32);
     // It claims to be a round ahead, so that it is not waited for.
-    ++members[0].terms.rounds;
+    ++members[0].handshake.rounds;
     const Server bad(members[1].plan.listen, members[1].key, 0, [&](std::span<const uint8_t>) {
-      return write_message(terms, {Kind::kUpdate, 1, 4, 0, 7, members[1].images, body});
+      return write_message(handshake, {Kind::kUpdate, 1, 4, 0, 7, members[1].images, body});
     });
     start(0).get();
     EXPECT_EQ(walkers[0].place, alone.place);
@@ -211,7 +211,7 @@ TEST_F(Group, BadUpdatesHarmNothing) {
 TEST_F(Group, APeerWithOtherLabelsIsToldWhy) {
   form({}, 2);
   const Publisher good(members[0]);
-  ++members[1].terms.labels;
+  ++members[1].handshake.labels;
   EXPECT_ERROR(start(1).get(), "no neighbour answered");
   EXPECT_LOGGED("1: refused a caller: it has other labels");
   EXPECT_LOGGED("2: peer 1 is refused: it has other labels");
@@ -220,7 +220,7 @@ TEST_F(Group, APeerWithOtherLabelsIsToldWhy) {
 TEST_F(Group, WithoutTheKeyNothingGetsThroughEitherWay) {
   form({}, 2);
   const wire::Key key = members[0].key, other = {{2}};
-  const Bytes request = write_message(members[0].terms, {Kind::kFetch, 1});
+  const Bytes request = write_message(members[0].handshake, {Kind::kFetch, 1});
   const auto answered = [&](int id, const wire::Key& callers, double seconds) {
     const Clock::time_point deadline = after(seconds);
     return Client(members[id].plan.listen, callers, 1 << 20)
@@ -240,7 +240,7 @@ TEST_F(Group, WithoutTheKeyNothingGetsThroughEitherWay) {
 TEST_F(Group, AnOverlongUpdateIsCutOffUnread) {
   form({}, 2, 1);
   const Server bad(members[1].plan.listen, members[1].key, 0, [&](std::span<const uint8_t>) {
-    return Bytes(longest_message(members[1].terms) + 100);
+    return Bytes(longest_message(members[1].handshake) + 100);
   });
   Neighbour neighbour(members[0], 1);
   EXPECT_FALSE(neighbour.fetch(1, walkers[0].place));

@@ -1,6 +1,3 @@
 if(OCELLI_TRAIN)
-  add_executable(ocelli-federate federate_main.cc)
-  ocelli_layers_below(below)
-  target_link_libraries(ocelli-federate PRIVATE ${below})
-  ocelli_install_worker(ocelli-federate)
+  ocelli_library()
 endif()

@@ -1,5 +1,5 @@
-// The detection loss, with care for the classes that the site does not
-// label: their objects may well be in its pictures, so it must not learn that they are background.
+// The detection loss at a site that labels only some classes. Objects of the others may well be in
+// its pictures, so it must not learn that they are background.
 #pragma once
 
 #include <ATen/ops/binary_cross_entropy_with_logits.h>
@@ -21,7 +21,7 @@ class SiteLoss {
       unknown_.push_back(channels(i, Teaching::kNothing, device));
       remembered_.push_back(channels(i, Teaching::kRemember, device));
     }
-    if (job.description.head == HeadKind::kAnchorFree && remembered_[1].defined()) {
+    if (layout_.separate_boxes && remembered_[1].defined()) {
       start_.emplace(job.network, device);
     }
   }
@@ -33,13 +33,13 @@ class SiteLoss {
     std::vector<at::Tensor> labelled = outputs;
     for (size_t i = 0; i < outputs.size(); ++i) {
       if (remembered_[i].defined()) labelled[i] = labelled[i].masked_fill(remembered_[i], kNever);
-      // A labelled object is none of them, though, and only this site can teach that.
+      // Inside a labelled box the unlabelled classes are known to be absent, so that is learnt.
       if (unknown_[i].defined()) {
         labelled[i] = labelled[i].masked_fill(unknown_[i] & background(batch, outputs[i]), kNever);
       }
     }
     const at::Tensor loss =
-        train::detection_loss(job_.description, labelled, batch, train::loss_options(job_));
+        train::training_of(job_.description.head).loss(labelled, batch, train::loss_options(job_));
     return start_ ? loss + forgetting(images, outputs, batch) : loss;
   }
 
@@ -65,7 +65,7 @@ class SiteLoss {
   at::Tensor channels(size_t output, Teaching teaching, at::Device device) const {
     std::vector<float> mask(job_.network.layers[job_.network.outputs[output]].channels);
     for (int i = 0; i < std::ssize(mask); ++i) {
-      const int label = class_of(job_.description, output, i);
+      const int label = layout_.label_of(output, i, static_cast<int>(plan_.teaching.size()));
       mask[i] = label >= 0 && plan_.teaching[label] == teaching ? 1 : 0;
     }
     if (std::ranges::max(mask) == 0) return {};
@@ -80,7 +80,8 @@ class SiteLoss {
       const c10::AutoGradMode no_gradients(false);
       before = start_->forward(images, train::Mode::kFrozen);
     }
-    for (size_t i = 1; i < outputs.size(); i += 2) {
+    for (size_t i = 0; i < outputs.size(); ++i) {
+      if (!layout_.has_classes(i)) continue;
       terms.push_back((at::binary_cross_entropy_with_logits(outputs[i].to(at::kFloat),
                                                             before[i].to(at::kFloat).sigmoid(), {},
                                                             {}, at::Reduction::None) *
@@ -94,6 +95,7 @@ class SiteLoss {
 
   const train::Job& job_;
   const Plan& plan_;
+  ChannelLayout layout_ = traits_of(job_.description.head).layout;
   std::vector<at::Tensor> unknown_, remembered_;  // by output
   std::optional<train::Module> start_;
 };

@@ -1,4 +1,4 @@
-#include "host/train/views.h"
+#include "host/train/crops.h"
 
 #include <algorithm>
 #include <cmath>
@@ -25,7 +25,7 @@ float quantile(std::vector<float> values, double share) {
 
 float median(std::vector<float> values) { return quantile(std::move(values), 0.5); }
 
-// The paper's measure is the root of the mean box area. Ours allows for each class's usual size.
+// The root of the mean box area or, given each class's usual size, the median relative to that.
 std::optional<float> size_in(const Sample& sample, std::span<const float> label_sizes) {
   if (sample.objects.empty()) return std::nullopt;
   double area = 0;
@@ -59,14 +59,14 @@ bool has_small_objects(std::span<const Sample> samples) {
   return median(shares) < kSmallShare;
 }
 
-void describe_paper_tiling(std::span<const Sample> samples, float target_size,
-                           Description& description) {
+void describe_tiling_by_frame(std::span<const Sample> samples, float target_size,
+                              Description& description) {
   description.tiling = {.target_size = target_size,
                         .object_size = median(sizes_by_frame(samples, {}))};
 }
 
-void describe_own_tiling(std::span<const Sample> samples, std::optional<float> target_size,
-                         Description& description) {
+void describe_tiling_by_class(std::span<const Sample> samples, std::optional<float> target_size,
+                              Description& description) {
   std::vector<float> all;
   std::vector<std::vector<float>> by_label(description.labels.size());
   for (const Sample& sample : samples) {

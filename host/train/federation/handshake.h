@@ -9,16 +9,16 @@ namespace ocelli::federation {
 // A model as peers exchange it: the filters' weights, then each channel's gain and shift, then each
 // channel's mean and deviation. Gain over deviation starts the same at every site, so an average
 // keeps that ratio. With variances it would not. Last comes the site's mean gradient in the round,
-// for the parameters from Terms::steered() on.
+// for the parameters from Handshake::first_corrected() on.
 using Weights = std::vector<float>;
 
-struct Terms {
-  uint64_t labels = 0, model = 0, method = 0;  // checksums
+struct Handshake {
+  uint64_t labels = 0, model = 0, strategy = 0;  // checksums
   int peers = 0, rounds = 0;
   int64_t filters = 0, parameters = 0, statistics = 0, size = 0;  // where each part of Weights ends
 
   // The first parameter whose gradient is shared.
-  int64_t steered() const { return parameters - (size - statistics); }
+  int64_t first_corrected() const { return parameters - (size - statistics); }
 };
 
 struct Update {

@@ -1,9 +1,10 @@
-#include "core/vision/fomo.h"
-
-#include <algorithm>
+// FOMO. An object's box covers its cells, and its score is that of the best of them.
+#include "core/vision/head.h"
 
 namespace ocelli {
 namespace {
+
+constexpr ChannelLayout kLayout = {false, 1, true};  // led by the background
 
 // Boxes are in cells here, so their coordinates are whole numbers and compare exactly.
 bool touch(const Box& a, const Box& b) {
@@ -31,12 +32,11 @@ Span<Detection> cluster(Span<Detection> cells) {
   return cells.first(clusters);
 }
 
-}  // namespace
-
-Span<Detection> decode_fomo(const Head& head, const FeatureMap& map, float threshold,
+Span<Detection> decode_fomo(const Head& head, Span<const FeatureMap> outputs, float threshold,
                             Shortlist& shortlist) {
+  const FeatureMap& map = outputs[0];
   for (int label = 0; label < head.label_count; ++label) {
-    map.scan(1 + label, map.channels(), threshold, [&](int index) {
+    map.scan(kLayout.lead + label, map.channels(), threshold, [&](int index) {
       if (map[index] < threshold) return;
       const int cell = index / map.channels(), row = cell / map.width();
       const auto x = static_cast<float>(cell % map.width()), y = static_cast<float>(row);
@@ -44,7 +44,7 @@ Span<Detection> decode_fomo(const Head& head, const FeatureMap& map, float thres
     });
   }
   Span<Detection> objects = shortlist.detections();
-  if (head.kind == HeadKind::kFomo) objects = cluster(objects);
+  if (joins_cells(head.kind)) objects = cluster(objects);
   const float across = static_cast<float>(head.input_width) / map.width();
   const float down = static_cast<float>(head.input_height) / map.height();
   for (Detection& object : objects) {
@@ -54,5 +54,19 @@ Span<Detection> decode_fomo(const Head& head, const FeatureMap& map, float thres
   sort_best_first(objects);
   return objects;
 }
+
+Status validate_fomo(const Head& head, Span<const FeatureMap> outputs) {
+  if (outputs.size() == 1 && outputs[0].channels() == kLayout.group_size(head.label_count))
+    return {};
+  return OCELLI_ERROR(kInvalidArgument,
+                      "FOMO has one output, with a channel for the background and each label");
+}
+
+}  // namespace
+
+const HeadTraits kFomoHead = {"fomo",           kLayout,       AnchorUnit::kNone,
+                              Finds::kClusters, validate_fomo, decode_fomo};
+const HeadTraits kFomoUnclusteredHead = {"fomo-unclustered", kLayout,       AnchorUnit::kNone,
+                                         Finds::kCells,      validate_fomo, decode_fomo};
 
 }  // namespace ocelli

@@ -1,4 +1,4 @@
-// How a group of peers learns together. Every peer of a group must have the same Method.
+// How a group of peers learns together. Every peer of a group must have the same Strategy.
 #pragma once
 
 #include <cstdint>
@@ -21,16 +21,16 @@ enum class Paradigm : uint8_t {
   kContinual,  // one model goes from peer to peer, in order
 };
 
-struct Method {
+struct Strategy {
   int rounds = 20;
   Topology topology = Topology::kMesh;
   Protocol protocol = Protocol::kBroadcast;
   Paradigm paradigm = Paradigm::kAggregate;
   bool compress = true;
   bool head_only = false;
-  bool steer = true;  // each step's gradient is corrected by how the site's differ from the group's
-  float momentum = 0.5F;  // of the average, from round to round
-  float pull = 0.002F;    // share of the way back to the round's start, after every step
+  bool control_variates = true;  // `--steer`; see torch/control_variate.h
+  float momentum = 0.5F;         // of the average, from round to round
+  float pull = 0.002F;           // share of the way back to the round's start, after every step
   float batch_norms =
       0.8F;                 // share of the rounds that normalise by the batch; then they are frozen
   float head_first = 0.8F;  // share of the rounds in which a new head learns on a frozen backbone
@@ -38,14 +38,14 @@ struct Method {
 };
 
 // Cheng et al., section 4.4: plain synchronous FedAvg, pointing round a ring.
-constexpr Method kPaperMethod = {.topology = Topology::kRing,
-                                 .protocol = Protocol::kPointing,
-                                 .compress = false,
-                                 .steer = false,
-                                 .momentum = 0,
-                                 .pull = 0,
-                                 .batch_norms = 1,
-                                 .head_first = 0};
+constexpr Strategy kPaperStrategy = {.topology = Topology::kRing,
+                                     .protocol = Protocol::kPointing,
+                                     .compress = false,
+                                     .control_variates = false,
+                                     .momentum = 0,
+                                     .pull = 0,
+                                     .batch_norms = 1,
+                                     .head_first = 0};
 
 constexpr int kMaxPeers = 64;
 

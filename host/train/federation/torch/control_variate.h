@@ -1,20 +1,20 @@
-// SCAFFOLD's control variates (Karimireddy et al., 2020). What a site's gradient had of its own in
-// one round is taken out of each step of the next. A site that sees only cats then learns what
-// tells them from the others' dogs, and not that every animal is a cat.
+// SCAFFOLD's control variates (Karimireddy et al., 2020). Each step adds a correction to its
+// gradient: the group's mean gradient in the last round minus this site's. That keeps a site that
+// sees only cats from drifting towards calling every animal a cat.
 #pragma once
 
 #include <ATen/ops/zeros.h>
 
-#include "host/train/federation/terms.h"
+#include "host/train/federation/handshake.h"
 #include "host/train/torch/tensors.h"
 
 namespace ocelli::federation {
 
-class Steering {
+class ControlVariate {
  public:
-  Steering(const Terms& terms, at::Device device)
-      : first_(terms.steered()),
-        own_(at::zeros({terms.parameters - first_}, device)),
+  ControlVariate(const Handshake& handshake, at::Device device)
+      : first_(handshake.first_corrected()),
+        own_(at::zeros({handshake.parameters - first_}, device)),
         correction_(own_.clone()) {}
 
   void begin_round() { steps_ = 0; }

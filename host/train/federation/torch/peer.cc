@@ -1,4 +1,4 @@
-// `ocelli-federate FOLDER`: one peer of `ocelli federate`, with the trainer as its Learner.
+#include "host/train/federation/torch/peer.h"
 
 #include <ATen/ops/cat.h>
 
@@ -9,8 +9,8 @@
 #include "host/base/key_file.h"
 #include "host/base/progress.h"
 #include "host/train/federation/peer/rounds.h"
+#include "host/train/federation/torch/control_variate.h"
 #include "host/train/federation/torch/site_loss.h"
-#include "host/train/federation/torch/steering.h"
 #include "host/train/torch/fit.h"
 #include "host/train/torch/trainer.h"
 #include "host/train/torch/validate.h"
@@ -21,25 +21,25 @@ namespace {
 using namespace train;
 
 // A correction is already a round old. Adam's usual momentum would delay it by ten steps more.
-constexpr double kSteeredMomentum = 0.6;
+constexpr double kCorrectedMomentum = 0.6;
 
 class SiteLearner : public Learner {
  public:
   SiteLearner(JobFolder folder, const Job& job, const Plan& plan)
       : folder_(std::move(folder)), job_(job), plan_(plan) {}
 
-  Standing resume() {
+  RoundState resume() {
     if (!std::filesystem::exists(folder_.checkpoint())) return {};
     const auto saved = load<PeerCheckpoint>(folder_.checkpoint());
     trainer_.emplace(job_, images_, device_, saved.trainer);
-    return saved.standing;
+    return saved.state;
   }
 
   Weights weights() override {
     const Module& module = trainer_->module();
     const auto moments = module.statistics.chunk(2);
     return download(at::cat({module.parameters.detach(), moments[0],
-                             (moments[1] + kNormEpsilon).sqrt(), steering_.own()}));
+                             (moments[1] + kNormEpsilon).sqrt(), variate_.own()}));
   }
 
   void set_weights(const Weights& weights) override {
@@ -47,40 +47,40 @@ class SiteLearner : public Learner {
     const int64_t channels = module.statistics.size(0) / 2;
     const auto parts = upload(weights, device_)
                            .split_with_sizes({module.parameters.size(0), channels, channels,
-                                              steering_.own().size(0)});
+                                              variate_.own().size(0)});
     module.parameters.detach().copy_(parts[0]);
     module.statistics.copy_(at::cat({parts[1], (parts[2].square() - kNormEpsilon).clamp_min(0)}));
-    steering_.set_correction(parts[3]);
+    variate_.set_correction(parts[3]);
   }
 
   float train(int round) override {
-    const Method& method = plan_.method;
-    const double from = (round - 1.0) / method.rounds, to = 1.0 * round / method.rounds;
+    const Strategy& strategy = plan_.strategy;
+    const double from = (round - 1.0) / strategy.rounds, to = 1.0 * round / strategy.rounds;
     const double middle = (from + to) / 2;
-    // A norm that follows the batch hides what sets this site's classes apart from the others'. A
-    // backbone needs it to learn quickly, and a head alone does not.
+    // Batch statistics help a backbone to learn quickly, but they normalise away the differences
+    // between sites. So the norms are frozen while only the head trains, and in the last rounds.
     const bool thawed = middle >= plan_.thaw;
-    const Mode mode = thawed && middle < method.batch_norms ? Mode::kTraining : Mode::kFrozen;
+    const Mode mode = thawed && middle < strategy.batch_norms ? Mode::kTraining : Mode::kFrozen;
     Trainer& trainer = *trainer_;
     trainer.objective = [this, mode](const Batch& batch) {
       return loss_(trainer_->module(), mode, batch);
     };
-    trainer.on_gradient = [this](const at::Tensor& gradient) { steering_.correct(gradient); };
-    steering_.begin_round();
-    if (method.steer) trainer.optimiser().momentum = kSteeredMomentum;
+    trainer.on_gradient = [this](const at::Tensor& gradient) { variate_.correct(gradient); };
+    variate_.begin_round();
+    if (strategy.control_variates) trainer.optimiser().momentum = kCorrectedMomentum;
     trainer.module().first_trained = thawed ? 0 : plan_.head;
     trainer.skip_to(from);
     std::optional<Progress> progress;
     if (plan_.shows_rounds) {
-      progress.emplace(fmt::format("round {} of {}", round, method.rounds), trainer.steps_until(1),
-                       trainer.steps());
+      progress.emplace(fmt::format("round {} of {}", round, strategy.rounds),
+                       trainer.steps_until(1), trainer.steps());
     }
     // FedProx's term (Li et al., 2020), kept apart from Adam as AdamW keeps weight decay.
     const at::Tensor parameters =
         trainer.module().parameters.detach().slice(0, trainer.module().frozen_weights());
     const at::Tensor anchor = parameters.clone();
     const auto after_step = [&] {
-      if (method.pull > 0) parameters.lerp_(anchor, method.pull);
+      if (strategy.pull > 0) parameters.lerp_(anchor, strategy.pull);
       if (progress) progress->advance();
     };
     const int64_t first = trainer.steps();
@@ -94,18 +94,18 @@ class SiteLearner : public Learner {
   }
 
   float score() override {
-    // A short round is not slowed by its curve.
-    const size_t trained = trainer_->steps_until(1.0 / plan_.method.rounds) * job_.recipe.batch;
+    // Score on a quarter as many images as the round trained on, to keep it cheap.
+    const size_t trained = trainer_->steps_until(1.0 / plan_.strategy.rounds) * job_.recipe.batch;
     return validate(trainer_->module(), Mode::kFrozen, job_, images_,
                     16 * std::clamp<size_t>(trained / 64, 1, 32));
   }
 
-  void save(const Standing& standing) override {
-    archive_of(PeerCheckpoint{standing, trainer_->checkpoint()}).save(folder_.checkpoint());
+  void save(const RoundState& state) override {
+    archive_of(PeerCheckpoint{state, trainer_->checkpoint()}).save(folder_.checkpoint());
     if (!plan_.shows_rounds) return;
-    const RoundRecord& last = standing.history.back();
+    const RoundRecord& last = state.history.back();
     fmt::print(stderr, "peer {}: round {} of {} with {} peers: loss {:.3f}, val {:.3f}\n",
-               plan_.id + 1, last.round, plan_.method.rounds, last.peers, last.loss, last.score);
+               plan_.id + 1, last.round, plan_.strategy.rounds, last.peers, last.loss, last.score);
   }
 
   Outcome outcome() {
@@ -119,42 +119,29 @@ class SiteLearner : public Learner {
   ImagePack images_{folder_.images()};
   at::Device device_ = open_device();
   SiteLoss loss_{job_, plan_, device_};
-  Steering steering_{terms_of(plan_, job_), device_};
+  ControlVariate variate_{handshake_of(plan_, job_), device_};
   std::optional<Trainer> trainer_{std::in_place, job_, images_, device_};
 };
 
-void run(const JobFolder& folder) {
+}  // namespace
+
+void run_peer(const JobFolder& folder) {
   const Job job = load<Job>(folder.job());
   const Plan plan = load<Plan>(plan_path(folder));
   SiteLearner learner(folder, job, plan);
   Membership membership{
       plan,
-      terms_of(plan, job),
+      handshake_of(plan, job),
       training_images(job),
       read_key_file(plan.key_file),
       learner.weights(),
       [&](const std::string& line) { fmt::print(stderr, "peer {}: {}\n", plan.id + 1, line); }};
-  std::fill(membership.start.begin() + membership.terms.filters, membership.start.end(), 0);
-  Standing standing = learner.resume();
-  if (standing.round() > 0)
-    membership.log(fmt::format("resuming after round {}", standing.round()));
-  PeerOutcome outcome{take_part(membership, learner, std::move(standing))};
+  std::fill(membership.start.begin() + membership.handshake.filters, membership.start.end(), 0);
+  RoundState state = learner.resume();
+  if (state.round() > 0) membership.log(fmt::format("resuming after round {}", state.round()));
+  PeerOutcome outcome{take_part(membership, learner, std::move(state))};
   outcome.trained = learner.outcome();
   archive_of(outcome).save(folder.outcome());
 }
 
-}  // namespace
 }  // namespace ocelli::federation
-
-int main(int argc, char** argv) {
-  if (argc != 2 || argv[1][0] == '-') {
-    fmt::print(stderr, "One peer's training. `ocelli federate` runs it.\n");
-    return 2;
-  }
-  try {
-    ocelli::federation::run({argv[1]});
-  } catch (const std::exception& error) {
-    fmt::print(stderr, "ocelli-federate: {}\n", error.what());
-    return 1;
-  }
-}
