@@ -73,10 +73,10 @@ Graph make_layer(const LayerShape& shape, std::mt19937& random) {
   GraphBuilder builder;
   const Quantization relu6{6 / 255.F, -128};
   const int x = builder.input({1, shape.size, shape.size, shape.inputs}, relu6);
-  const Op options{.stride_y = shape.stride,
-                   .stride_x = shape.stride,
-                   .dilation_y = shape.dilation,
-                   .dilation_x = shape.dilation};
+  const WindowOptions options{.stride_y = shape.stride,
+                              .stride_x = shape.stride,
+                              .dilation_y = shape.dilation,
+                              .dilation_x = shape.dilation};
   return builder.finish({shape.depthwise ? builder.depthwise_conv(x, filter, relu6, options)
                                          : builder.conv(x, filter, relu6, options)});
 }

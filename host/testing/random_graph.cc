@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "host/base/error.h"
 #include "host/testing/random_layers.h"
+#include "host/toolchain/model/operators.h"
 
 namespace ocelli::testing {
 namespace {
@@ -41,8 +43,12 @@ int image_layer(RandomLayers& random, OpKind kind, int x) {
     case kReshape:
       return random.builder().reshape(
           x, {1, random.shape(x)[2], random.shape(x)[1], random.shape(x)[3]});
-    default:
+    case kSoftmax:
+    case kQuantize:
       return random.activate(kind, x);
+    default:
+      if (std::holds_alternative<form::Unary>(traits(kind).form)) return random.activate(kind, x);
+      throw Error("{} needs a case in random_graph.cc", op_name(kind));
   }
 }
 
@@ -97,7 +103,7 @@ std::vector<int> single_layer(RandomLayers& random, OpKind kind, int x, ElementT
 }
 
 int pointwise(RandomLayers& random, int x, int channels, Activation activation) {
-  x = random.filter(kConv, x, channels, 1, 1, {.activation = activation});
+  x = random.filter(kConv, x, channels, 1, 1, {}, activation);
   return random.one_in(8) ? random.activate(random.pick({kLeakyRelu, kHardSwish}), x) : x;
 }
 
@@ -116,12 +122,12 @@ int inverted_residual(RandomLayers& random, int input) {
 
   const int size = random.pick({3, 3, 5, 7});
   const int stride = random.pick({1, 1, 2});
-  Op options{.activation = activation, .stride_y = stride, .stride_x = stride};
+  WindowOptions options{.stride_y = stride, .stride_x = stride};
   if (random.one_in(2)) {
     x = random.builder().pad(x, {0, 0, size / 2, size / 2, size / 2, size / 2, 0, 0});
     options.padding = Padding::kValid;
   }
-  x = random.filter(kDepthwiseConv, x, wide, size, size, options);
+  x = random.filter(kDepthwiseConv, x, wide, size, size, options, activation);
   if (random.one_in(10)) x = squeeze_and_excite(random, x);
 
   const bool residual = stride == 1 && !random.one_in(4);
@@ -190,7 +196,9 @@ Graph random_network(uint32_t seed) {
     } else if (choice < 7) {
       x = merge(random, x, stages[random.between(0, stages.size() - 1)]);
     } else {
-      const auto kind = static_cast<OpKind>(random.between(0, static_cast<int>(kQuantize)));
+      // Any but DEQUANTIZE, which nothing can follow.
+      const int drawn = random.between(0, static_cast<int>(kCount) - 2);
+      const auto kind = static_cast<OpKind>(drawn + (drawn >= static_cast<int>(kDequantize)));
       x = image_layer(random, kind == kFullyConnected || kind == kConcatenation ? kConv : kind, x);
     }
     stages.push_back(x);
@@ -227,10 +235,10 @@ std::string describe(const Graph& graph) {
     list(op.inputs);
     text += " ->";
     list(op.outputs);
-    text +=
-        fmt::format(" stride {}x{} dilation {}x{} {} activation {}\n", op.stride_y, op.stride_x,
-                    op.dilation_y, op.dilation_x, op.padding == Padding::kSame ? "same" : "valid",
-                    static_cast<int>(op.activation));
+    const auto o = op.get<WindowOptions>();
+    text += fmt::format(" stride {}x{} dilation {}x{} {} activation {}\n", o.stride_y, o.stride_x,
+                        o.dilation_y, o.dilation_x, o.padding == Padding::kSame ? "same" : "valid",
+                        static_cast<int>(op.activation));
   }
   return text;
 }

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "host/toolchain/model/operators.h"
 #include "host/toolchain/model/reference_interpreter.h"
 
 namespace ocelli::testing {
@@ -99,7 +100,8 @@ std::pair<float, float> RandomLayers::sample_range(int x) {
           scale * (static_cast<int8_t>(high) - zero_point)};
 }
 
-int RandomLayers::filter(OpKind kind, int x, int channels, int height, int width, Op options) {
+int RandomLayers::filter(OpKind kind, int x, int channels, int height, int width,
+                         WindowOptions options, Activation fused, bool keep_dims) {
   const Shape input = shape(x);
   const Quantization from = builder_.quantization(x);
   const bool depthwise = kind == kDepthwiseConv;
@@ -112,9 +114,9 @@ int RandomLayers::filter(OpKind kind, int x, int channels, int height, int width
                                   (width - 1) * options.dilation_x >= input[2])) {
     options.padding = Padding::kSame;
   }
-  const Quantization to = options.activation == Activation::kNone ? covering(-4, 4)
-                          : one_in(2)                             ? Quantization{6 / 255.F, -128}
-                                                                  : covering(0, 7);
+  const Quantization to = fused == Activation::kNone ? covering(-4, 4)
+                          : one_in(2)                ? Quantization{6 / 255.F, -128}
+                                                     : covering(0, 7);
   double sum = 0;
   double squares = 0;
   for (const int8_t value : sample(x)) {
@@ -146,20 +148,20 @@ int RandomLayers::filter(OpKind kind, int x, int channels, int height, int width
   if (!wild && one_in(kind == kFullyConnected ? 2 : 6))
     made.scales = {std::ranges::min(made.scales)};
   if (one_in(10)) made.bias.clear();
-  return depthwise       ? builder_.depthwise_conv(x, made, to, std::move(options))
-         : kind == kConv ? builder_.conv(x, made, to, std::move(options))
-                         : builder_.fully_connected(x, made, to, std::move(options));
+  return depthwise       ? builder_.depthwise_conv(x, made, to, options, fused)
+         : kind == kConv ? builder_.conv(x, made, to, options, fused)
+                         : builder_.fully_connected(x, made, to, {keep_dims}, fused);
 }
 
 int RandomLayers::any_filter(OpKind kind, int x) {
-  Op options{.activation = activation()};
+  const Activation fused = activation();
+  WindowOptions options;
   if (kind == kFullyConnected) {
-    options.keep_dims = one_in(2);
+    const bool keep_dims = one_in(2);
     const Shape input = shape(x);
-    const bool flatten =
-        input.size() == 4 && !options.keep_dims && input[1] * input[2] * input[3] < 3000;
-    return filter(kind, x, channel_count(), flatten ? input[1] : 1, flatten ? input[2] : 1,
-                  options);
+    const bool flatten = input.size() == 4 && !keep_dims && input[1] * input[2] * input[3] < 3000;
+    return filter(kind, x, channel_count(), flatten ? input[1] : 1, flatten ? input[2] : 1, options,
+                  fused, keep_dims);
   }
   const bool odd = one_in(3);
   const int height = odd             ? between(1, 8)
@@ -176,23 +178,24 @@ int RandomLayers::any_filter(OpKind kind, int x) {
   const int depth = shape(x)[3];
   const int channels =
       kind == kConv ? channel_count() : depth * (depth < 20 && one_in(4) ? pick({2, 3, 8}) : 1);
-  return filter(kind, x, channels, height, width, options);
+  return filter(kind, x, channels, height, width, options, fused);
 }
 
 int RandomLayers::pool(OpKind kind, int x) {
   const Shape input = shape(x);
-  Op options{.activation = one_in(4) ? activation() : Activation::kNone,
-             .stride_y = between(1, 3),
-             .stride_x = between(1, 2),
-             .filter_height = pick({2, 3, between(1, 9)}),
-             .filter_width = pick({2, 3, between(1, 9)})};
+  const Activation fused = one_in(4) ? activation() : Activation::kNone;
+  WindowOptions options{.stride_y = between(1, 3),
+                        .stride_x = between(1, 2),
+                        .filter_height = pick({2, 3, between(1, 9)}),
+                        .filter_width = pick({2, 3, between(1, 9)})};
   const bool global = one_in(6);
   if (global) std::tie(options.filter_height, options.filter_width) = std::pair(input[1], input[2]);
   if (options.filter_height <= input[1] && options.filter_width <= input[2] &&
       (global || one_in(2))) {
     options.padding = Padding::kValid;
   }
-  return kind == kMaxPool ? builder_.max_pool(x, options) : builder_.average_pool(x, options);
+  return kind == kMaxPool ? builder_.max_pool(x, options, fused)
+                          : builder_.average_pool(x, options, fused);
 }
 
 int RandomLayers::resize(int x) {
@@ -236,17 +239,18 @@ int RandomLayers::operand_like(int x, bool constant) {
 }
 
 int RandomLayers::activate(OpKind kind, int x) {
-  if (kind == kLogistic) return builder_.logistic(x);
   if (kind == kSoftmax) {
     // TFLite Micro aborts on a sum of exponentials past 512.
     return shape(x).back() < 512 ? builder_.softmax(x, pick({1.F, 1.F, 0.3F, 5.F})) : x;
   }
+  if (traits(kind).fixed_output) return builder_.apply({kind, {x}});
   const auto [low, high] = sample_range(x);
   const Quantization same = builder_.quantization(x);
   Quantization output = one_in(3) ? same : covering(kind == kRelu ? 0 : low / 2, high);
   output.scale = std::clamp(output.scale, same.scale / 50, same.scale * 50);
   if (kind == kQuantize) return builder_.quantize(x, output);
-  return builder_.activate(kind, x, output, pick({0.1F, 0.2F, 0.01F, 0.F, 1.5F, -0.5F}));
+  const LeakyReluOptions leak{pick({0.1F, 0.2F, 0.01F, 0.F, 1.5F, -0.5F})};
+  return builder_.apply({kind, {x}, {}, {}, kind == kLeakyRelu ? leak : OpOptions{}}, output);
 }
 
 int RandomLayers::requantize_like(int x, int model) {
@@ -267,7 +271,7 @@ int RandomLayers::pad(int x, bool keep_batch) {
 
 int RandomLayers::slice(int x, bool keep_rank) {
   std::vector<int> begin, end, strides;
-  Op options;
+  SliceOptions options;
   for (const int extent : shape(x)) {
     const int bit = 1 << begin.size();
     const int first = between(0, (extent - 1) / 2);

@@ -32,7 +32,8 @@ class RandomLayers {
   std::vector<int8_t> elements(size_t count);
 
   // `channels` is of the output. A filter larger than `x` gets SAME padding.
-  int filter(OpKind kind, int x, int channels, int height, int width, Op options);
+  int filter(OpKind kind, int x, int channels, int height, int width, WindowOptions options,
+             Activation fused = {}, bool keep_dims = false);
   int any_filter(OpKind kind, int x);
   int pool(OpKind kind, int x);
   int resize(int x);
@@ -41,7 +42,7 @@ class RandomLayers {
   // These take any rank.
   int combine(OpKind kind, int a, int b);
   int operand_like(int x, bool constant);  // broadcasts to `x`
-  int activate(OpKind kind, int x);        // also LOGISTIC, SOFTMAX and QUANTIZE
+  int activate(OpKind kind, int x);        // a unary operator, SOFTMAX or QUANTIZE
   int requantize_like(int x, int model);
   int pad(int x, bool keep_batch);
   int slice(int x, bool keep_rank);

@@ -22,7 +22,7 @@ Graph spot_model(float object_size) {
                                       std::vector<int8_t>(kTaps, 1),
                                       {weight},
                                       {static_cast<int32_t>(-6 / (weight * level.scale))}};
-  const Op strided = {.inputs = {}, .outputs = {}, .stride_y = kStride, .stride_x = kStride};
+  const WindowOptions strided = {.stride_y = kStride, .stride_x = kStride};
   const int logits = builder.conv(image, brightness, {1 / 16.0F, 0}, strided);
 
   // Every box is a square of kSpotSize. Softplus is all but the identity that far out.

@@ -116,19 +116,20 @@ class Reader {
       }
       case OpKind::kMaxPool:
         layer.kind = LayerKind::kMaxPool;
-        return set_window(op, op.filter_height, op.filter_width, padding, layer);
+        return set_window(op, op.get<WindowOptions>().filter_height,
+                          op.get<WindowOptions>().filter_width, padding, layer);
       case OpKind::kAdd:
       case OpKind::kConcatenation:
         if (op.inputs.size() != 2 || !values_.contains(op.inputs[1])) return false;
         layer.inputs.push_back(values_[op.inputs[1]].layer);
         layer.kind = op.kind == OpKind::kAdd ? LayerKind::kAdd : LayerKind::kConcat;
-        if (op.kind == OpKind::kConcatenation) return op.axis == 3;
+        if (op.kind == OpKind::kConcatenation) return op.get<AxisOptions>().axis == 3;
         layer.activation = activation_of(op, output);
         return input.shape == operand(op, 1).shape;
       case OpKind::kSpaceToDepth:
         layer.kind = LayerKind::kSpaceToDepth;
         layer.stride = 2;
-        return op.block_size == 2;
+        return op.get<BlockOptions>().block_size == 2;
       case OpKind::kResizeNearest:
         layer.kind = LayerKind::kUpsample;
         return output.shape[1] == 2 * input.shape[1] && output.shape[2] == 2 * input.shape[2];
@@ -139,13 +140,14 @@ class Reader {
 
   // A layer's window is square, and divides the size by its stride.
   bool set_window(const Op& op, int height, int width, int padding, Layer& layer) {
+    const auto o = op.get<WindowOptions>();
     layer.kernel = height;
-    layer.stride = op.stride_y;
+    layer.stride = o.stride_y;
     layer.padding =
-        padding + (op.padding == Padding::kSame ? std::max(0, height - op.stride_y) / 2 : 0);
+        padding + (o.padding == Padding::kSame ? std::max(0, height - o.stride_y) / 2 : 0);
     const int stride = network().strides()[layer.inputs[0]] * layer.stride;
-    return height == width && op.stride_x == op.stride_y && op.dilation_x == 1 &&
-           op.dilation_y == 1 && (height % 2 == 1 || layer.padding != height / 2) &&
+    return height == width && o.stride_x == o.stride_y && o.dilation_x == 1 && o.dilation_y == 1 &&
+           (height % 2 == 1 || layer.padding != height / 2) &&
            graph_.tensors[op.outputs[0]].shape[1] == (network().height + stride - 1) / stride;
   }
 

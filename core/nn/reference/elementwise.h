@@ -57,31 +57,6 @@ constexpr int8_t mul(const MulParameters& p, int8_t a, int8_t b) {
   return requantize((a - p.a_zero_point) * (b - p.b_zero_point), p.to_output, p.output);
 }
 
-// RELU, RELU6, and QUANTIZE from one 8-bit type to another.
-struct LinearParameters {
-  int32_t input_zero_point;
-  Rescale to_output;
-  OutputRange output;
-};
-
-constexpr int32_t linear(const LinearParameters& p, int32_t x) {
-  return requantize(x - p.input_zero_point, p.to_output, p.output);
-}
-
-struct LeakyReluParameters {
-  int32_t input_zero_point;
-  Rescale positive, negative;  // `negative` is made from the size of alpha
-  int32_t alpha_sign;          // 1 or -1
-  OutputRange output;
-};
-
-constexpr int8_t leaky_relu(const LeakyReluParameters& p, int8_t element) {
-  const int32_t x = element - p.input_zero_point;
-  const int64_t y =
-      x >= 0 ? rescale(x, p.positive) : int64_t{p.alpha_sign} * rescale(x, p.negative);
-  return std::clamp<int64_t>(y + p.output.zero_point, p.output.min, p.output.max);
-}
-
 // The nearest integer, with halves rounded away from zero. `x` must fit an int32_t.
 constexpr int32_t round_to_integer(float x) {
   const auto whole = static_cast<int32_t>(x);

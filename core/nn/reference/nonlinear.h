@@ -1,4 +1,4 @@
-// The reference for LOGISTIC, HARD_SWISH and SOFTMAX, all in fixed point.
+// The reference for SOFTMAX, and the fixed-point functions that it shares with activations.
 #pragma once
 
 #include <algorithm>
@@ -8,22 +8,14 @@
 
 namespace ocelli::nn::reference {
 
-// The output has scale 1/256 and zero point -128.
-struct LogisticParameters {
-  int32_t input_zero_point;
-  Rescale to_q4;   // to a number with 4 integer bits
-  int32_t radius;  // inputs this far from the zero point saturate
-};
+template <typename T>
+int32_t saturating_left_shift(int32_t x, int bits) {
+  constexpr int64_t kLimit = int64_t{1} << (8 * sizeof(T) - 1);
+  return std::clamp(x * (int64_t{1} << bits), -kLimit, kLimit - 1);
+}
 
-int8_t logistic(const LogisticParameters& p, int8_t element);
-
-// Both multipliers have 15 fractional bits here, not 31.
-struct HardSwishParameters {
-  int32_t input_zero_point, output_zero_point;
-  Rescale to_gate, to_output;
-};
-
-int8_t hard_swish(const HardSwishParameters& p, int8_t element);
+// e^x in Q0.31, for x <= 0 with 4 or 5 integer bits.
+int32_t exp_of_negative(int32_t x, int integer_bits);
 
 // The output has scale 1/256 and zero point -128.
 struct SoftmaxParameters {

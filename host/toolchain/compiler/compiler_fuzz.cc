@@ -16,7 +16,8 @@ bool is_quick(const Graph& graph) {
   int64_t work = macs(graph);
   for (const Op& op : graph.ops) {
     if (op.kind != OpKind::kMaxPool && op.kind != OpKind::kAveragePool) continue;
-    work += graph.output(op).elements() * op.filter_height * op.filter_width;
+    const auto window = op.get<WindowOptions>();
+    work += graph.output(op).elements() * window.filter_height * window.filter_width;
   }
   for (const Tensor& tensor : graph.tensors) work += 10 * tensor.elements();
   return work < 1'000'000;

@@ -1,12 +1,11 @@
 #include "host/toolchain/compiler/lower.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "host/base/error.h"
 #include "host/toolchain/compiler/lower_copy.h"
+#include "host/toolchain/model/operators.h"
 #include "host/toolchain/model/parameters.h"
-#include "host/toolchain/model/reference_interpreter.h"
 
 namespace ocelli::compiler {
 namespace {
@@ -62,7 +61,7 @@ class Lowering {
     }
     for (const Op& op : graph_.ops) {
       ops_ = {index_of(op)};
-      lower(op);
+      std::visit([&](const auto& form) { lower(form, op); }, traits(op.kind).form);
       for (const int tensor : op.outputs) producer_[tensor] = &op;
     }
     for (const int tensor : graph_.outputs) program_.outputs.push_back(port(tensor, true));
@@ -132,58 +131,46 @@ class Lowering {
     return result;
   }
 
-  void lower(const Op& op) {
-    using enum OpKind;
-    if (op.kind == kReshape) {
-      storage_of_[op.outputs[0]] = read(op.inputs[0]).storage;
-    } else if (is_copy(op.kind)) {
-      lower_copies(op);
-    } else if (has_weights(op.kind)) {
-      lower_filter(op);
-    } else if (op.kind == kAdd || op.kind == kMul) {
-      lower_combination(op);
-    } else if (op.kind == kMaxPool || op.kind == kAveragePool) {
-      lower_pool(op);
-    } else if (op.kind == kMean) {
-      lower_mean(op);
-    } else if (op.kind == kResizeNearest) {
-      lower_resize(op);
-    } else if (op.kind == OpKind::kSoftmax) {
-      lower_softmax(op);
-    } else if (op.kind == OpKind::kDequantize) {
-      add(nn::LayerKind::kDequantize, op, bytes_of(quantize_parameters(graph_, op)));
-    } else if (graph_.input(op).type == ElementType::kFloat32) {
-      add(nn::LayerKind::kQuantize, op, bytes_of(quantize_parameters(graph_, op)));
-    } else {
-      Bytes every_value(256);
-      std::iota(every_value.begin(), every_value.end(), 0);
-      const Bytes results = run_reference_op(graph_, op, {every_value}).front();
-      add(kMap, op).tail.append(tabulate([&](uint8_t bits) { return results[bits]; }));
-    }
+  // There is one lower() for each form of operator.
+  void lower(const form::Unary& unary, const Op& op) {
+    const auto function = unary.function(graph_, op);
+    const int mask = graph_.input(op).type == ElementType::kUint8 ? 0xFF : -1;
+    add(kMap, op).tail.append(tabulate([&](int8_t x) { return function(x & mask); }));
   }
 
-  void lower_copies(const Op& op) {
-    const std::vector<Copy> parts = copies(graph_, op);
-    if (op.kind == OpKind::kPad && graph_.input(op).shape == graph_.output(op).shape) {
+  void lower(const form::Quantize& form, const Op& op) {
+    if (graph_.input(op).is_8_bit()) return lower(form.from_8_bit, op);
+    add(kQuantize, op, bytes_of(quantize_parameters(graph_, op)));
+  }
+
+  void lower(form::Dequantize, const Op& op) {
+    add(kDequantize, op, bytes_of(quantize_parameters(graph_, op)));
+  }
+
+  void lower(const form::Copies& copies, const Op& op) {
+    if (op.kind == OpKind::kReshape ||
+        (op.kind == OpKind::kPad && graph_.input(op).shape == graph_.output(op).shape)) {
       storage_of_[op.outputs[0]] = read(op.inputs[0]).storage;
       return;
     }
-    const Access image = image_of(graph_.output(op));
-    const bool rows = std::ranges::all_of(parts, [&](const Copy& part) {
-      return passes_rows(part.parameters, read(op.inputs[part.from]), image);
+    const std::vector<form::Copy> parts = copies.parts(graph_, op);
+    const bool rows = std::ranges::all_of(parts, [&](const form::Copy& part) {
+      return passes_rows(part.parameters, read(op.inputs[part.from]),
+                         image_of(graph_.output(op, part.to)));
     });
+    const auto as_passed = [&](const Access& image) { return rows ? image : as_one_row(image); };
     std::vector<Access> outputs;
     outputs.reserve(op.outputs.size());
-    for (const int tensor : op.outputs)
-      outputs.push_back(write(tensor, rows ? image : as_one_row(image)));
-    const int fill = op.kind == OpKind::kPad ? static_cast<uint8_t>(pad_value(graph_, op)) : -1;
+    for (const int tensor : op.outputs) {
+      outputs.push_back(write(tensor, as_passed(image_of(graph_.tensors[tensor]))));
+    }
+    const int fill = copies.fill ? static_cast<uint8_t>(copies.fill(graph_, op)) : -1;
     const bool by_channel = rows && op.kind == OpKind::kConcatenation &&
-                            op.axis + 1 == std::ssize(graph_.output(op).shape);
-    for (const Copy& part : parts) {
-      const Access from = read(op.inputs[part.from]);
+                            op.get<AxisOptions>().axis + 1 == std::ssize(graph_.output(op).shape);
+    for (const auto& [from, to, copy] : parts) {
       LoweredLayer& layer =
-          add(copy_layer(part.parameters, rows ? from : as_one_row(from), outputs[part.to], fill));
-      if (by_channel) layer.pastes_at = part.parameters.to.offset;
+          add(copy_layer(copy, as_passed(read(op.inputs[from])), outputs[to], fill));
+      if (by_channel) layer.pastes_at = copy.to.offset;
     }
   }
 
@@ -205,7 +192,7 @@ class Lowering {
     return tensor;
   }
 
-  void lower_filter(const Op& op) {
+  void lower(form::Filter, const Op& op) {
     Filter filter = make_filter(graph_, op);
     reference::Window& window = filter.parameters.window;
     const int tensor = op.kind == OpKind::kFullyConnected
@@ -241,14 +228,20 @@ class Lowering {
                     image_of({image.height, image.width, image.channels * times}));
   }
 
-  void lower_combination(const Op& op) {
+  void lower(form::Add, const Op& op) {
     nn::Combination combination{};
-    if (op.kind == OpKind::kAdd) {
-      combination.add = add_parameters(graph_, op);
-    } else {
-      combination.kind = nn::Combination::Kind::kMul;
-      combination.mul = mul_parameters(graph_, op);
-    }
+    combination.add = add_parameters(graph_, op);
+    lower_combination(combination, op);
+  }
+
+  void lower(form::Mul, const Op& op) {
+    nn::Combination combination{};
+    combination.kind = nn::Combination::Kind::kMul;
+    combination.mul = mul_parameters(graph_, op);
+    lower_combination(combination, op);
+  }
+
+  void lower_combination(nn::Combination combination, const Op& op) {
     const Shape& shape = graph_.output(op).shape;
     const reference::Broadcast walk = broadcast(graph_, op);
     const auto operand = [&](int i) {
@@ -259,7 +252,7 @@ class Lowering {
                       read(op.inputs[i]), image_of(shape));
     };
 
-    // With a single constant, it is a table.
+    // If one operand is a single constant, the result is a table of the other.
     const auto is_number = [&](int i) { return graph_.input(op, i).data.size() == 1; };
     const int first = is_number(0) ? 1 : 0;
     if (first == 1) combination = swapped(combination);
@@ -275,18 +268,20 @@ class Lowering {
     add(std::move(layer));
   }
 
-  void lower_pool(const Op& op) {
-    using Kind = nn::PoolParameters::Kind;
+  using PoolKind = nn::PoolParameters::Kind;
+  void lower(form::MaxPool, const Op& op) { lower_pool(PoolKind::kMax, op); }
+  void lower(form::AveragePool, const Op& op) { lower_pool(PoolKind::kAverage, op); }
+
+  void lower_pool(PoolKind kind, const Op& op) {
     const auto [window, range] = pool_parameters(graph_, op);
-    const Kind kind = op.kind == OpKind::kMaxPool ? Kind::kMax : Kind::kAverage;
     LoweredLayer& layer = add(kPool, op, bytes_of(nn::PoolParameters{kind, window, range, 0, {}}));
     layer.reads = window_rows(window.y);
-    if (kind == Kind::kMax) layer.tail.append(clamping(range));
+    if (kind == PoolKind::kMax) layer.tail.append(clamping(range));
   }
 
   // As an image, the input is [kept, reduced, kept]. Scattered dimensions are first brought
   // together.
-  void lower_mean(const Op& op) {
+  void lower(form::Mean, const Op& op) {
     const reference::MeanParameters mean = mean_parameters(graph_, op);
     const Shape& shape = graph_.input(op).shape;
     const std::vector<bool> reduced = mean_axes(graph_, op);
@@ -308,19 +303,18 @@ class Lowering {
     add({.kind = kPool,
          .input = input,
          .output = write(op.outputs[0], image_of({input.height, 1, input.channels})),
-         .parameters =
-             bytes_of(nn::PoolParameters{nn::PoolParameters::Kind::kMean, window, mean.output,
-                                         -mean.sum_of_zero_points, mean.to_output})});
+         .parameters = bytes_of(nn::PoolParameters{PoolKind::kMean, window, mean.output,
+                                                   -mean.sum_of_zero_points, mean.to_output})});
   }
 
-  void lower_resize(const Op& op) {
+  void lower(form::ResizeNearest, const Op& op) {
     const reference::ResizeParameters resize = resize_parameters(graph_, op);
     LoweredLayer& layer = add(kResize, op, bytes_of(resize));
     for (int y = 0; y < resize.y.output; ++y)
       layer.reads[y] = {resize.y.source(y), resize.y.source(y) + 1};
   }
 
-  void lower_softmax(const Op& op) {
+  void lower(form::Softmax, const Op& op) {
     const reference::SoftmaxParameters parameters = softmax_parameters(graph_, op);
     LoweredLayer& layer = add(kSoftmax, op);
     for (int below = 0; below < 256; ++below) {
@@ -338,7 +332,7 @@ class Lowering {
   Program program_;
   std::vector<int> storage_of_;      // by tensor
   std::vector<const Op*> producer_;  // by tensor
-  std::vector<int> ops_;             // that the next layer does
+  std::vector<int> ops_;             // the operators that the next layer stands for
 };
 
 }  // namespace

@@ -1,7 +1,7 @@
 #include "host/toolchain/model/builder.h"
 
 #include "host/base/error.h"
-#include "host/toolchain/model/geometry.h"
+#include "host/toolchain/model/operators.h"
 #include "host/toolchain/model/validate.h"
 
 namespace ocelli {
@@ -45,19 +45,16 @@ int GraphBuilder::add_tensor(Tensor tensor) {
   return static_cast<int>(graph_.tensors.size()) - 1;
 }
 
-int GraphBuilder::append(OpKind kind, std::vector<int> inputs, Op op, Tensor output, int count) {
-  op.kind = kind;
-  op.inputs = std::move(inputs);
-  op.outputs.clear();
+int GraphBuilder::append(Op op, Tensor output, int count) {
   try {
     validate_operands(graph_, op);
     for (int i = 1; i < count; ++i) op.outputs.push_back(add_tensor(output));
     op.outputs.push_back(add_tensor(std::move(output)));
-    const Shape inferred = output_shape(graph_, op);
-    for (const int index : op.outputs) tensor(index).shape = inferred;
+    const std::vector<Shape> shapes = traits(op.kind).shapes(graph_, op);
+    for (int i = 0; i < count; ++i) tensor(op.outputs[i]).shape = shapes.at(i);
     validate_tensor(graph_.output(op));
   } catch (const Error& error) {
-    throw Error("operator {} ({}): {}", graph_.ops.size(), op_name(kind), error.what());
+    throw Error("operator {} ({}): {}", graph_.ops.size(), op_name(op.kind), error.what());
   }
   return graph_.ops.emplace_back(std::move(op)).outputs[0];
 }
@@ -77,56 +74,66 @@ int GraphBuilder::constant(Shape shape, const std::vector<int8_t>& values,
   return add_tensor(std::move(made));
 }
 
-int GraphBuilder::filter_op(OpKind kind, int x, const QuantizedFilter& filter, Quantization output,
-                            Op options) {
-  const int weights = add_tensor(
-      {.shape = filter.shape, .scales = filter.scales, .data = bytes_of(filter.weights)});
-  std::vector<int> inputs{x, weights};
-  if (!filter.bias.empty())
-    inputs.push_back(add_tensor(bias_tensor(filter.bias, tensor(x), tensor(weights))));
-  return append(kind, std::move(inputs), std::move(options), quantised(output));
+int GraphBuilder::apply(Op op, Quantization output) {
+  return append(std::move(op), quantised(output));
 }
 
-int GraphBuilder::conv(int x, const QuantizedFilter& filter, Quantization output, Op options) {
-  return filter_op(kConv, x, filter, output, std::move(options));
+int GraphBuilder::apply(Op op) {
+  const Quantization output = traits(op.kind).fixed_output.value_or(quantization(op.inputs.at(0)));
+  return apply(std::move(op), output);
+}
+
+int GraphBuilder::filter_op(Op op, const QuantizedFilter& filter, Quantization output) {
+  op.inputs.push_back(add_tensor(
+      {.shape = filter.shape, .scales = filter.scales, .data = bytes_of(filter.weights)}));
+  if (!filter.bias.empty()) {
+    op.inputs.push_back(
+        add_tensor(bias_tensor(filter.bias, graph_.input(op), graph_.input(op, 1))));
+  }
+  return apply(std::move(op), output);
+}
+
+int GraphBuilder::conv(int x, const QuantizedFilter& filter, Quantization output,
+                       WindowOptions options, Activation activation) {
+  return filter_op({kConv, {x}, {}, activation, options}, filter, output);
 }
 
 int GraphBuilder::depthwise_conv(int x, const QuantizedFilter& filter, Quantization output,
-                                 Op options) {
-  return filter_op(kDepthwiseConv, x, filter, output, std::move(options));
+                                 WindowOptions options, Activation activation) {
+  return filter_op({kDepthwiseConv, {x}, {}, activation, options}, filter, output);
 }
 
 int GraphBuilder::fully_connected(int x, const QuantizedFilter& filter, Quantization output,
-                                  Op options) {
-  return filter_op(kFullyConnected, x, filter, output, std::move(options));
+                                  ReduceOptions options, Activation activation) {
+  return filter_op({kFullyConnected, {x}, {}, activation, options}, filter, output);
 }
 
-int GraphBuilder::max_pool(int x, Op options) {
-  return append(kMaxPool, {x}, std::move(options), quantised(quantization(x)));
+int GraphBuilder::max_pool(int x, WindowOptions options, Activation activation) {
+  return apply({kMaxPool, {x}, {}, activation, options});
 }
 
-int GraphBuilder::average_pool(int x, Op options) {
-  return append(kAveragePool, {x}, std::move(options), quantised(quantization(x)));
+int GraphBuilder::average_pool(int x, WindowOptions options, Activation activation) {
+  return apply({kAveragePool, {x}, {}, activation, options});
 }
 
 int GraphBuilder::mean(int x, const std::vector<int>& axes, Quantization output, bool keep_dims) {
-  return append(kMean, {x, add_tensor(integer_tensor(axes))}, {.keep_dims = keep_dims},
-                quantised(output));
+  return apply({.kind = kMean, .inputs = {x, integers(axes)}, .options = ReduceOptions{keep_dims}},
+               output);
 }
 
 int GraphBuilder::add(int a, int b, Quantization output, Activation activation) {
-  return append(kAdd, {a, b}, {.activation = activation}, quantised(output));
+  return apply({kAdd, {a, b}, {}, activation}, output);
 }
 
 int GraphBuilder::mul(int a, int b, Quantization output, Activation activation) {
-  return append(kMul, {a, b}, {.activation = activation}, quantised(output));
+  return apply({kMul, {a, b}, {}, activation}, output);
 }
 
 int GraphBuilder::pad_op(std::vector<int> inputs, const std::vector<int>& paddings) {
   Tensor pairs = integer_tensor(paddings);
   pairs.shape = {pairs.shape[0] / 2, 2};
   inputs.insert(inputs.begin() + 1, add_tensor(std::move(pairs)));
-  return append(kPad, inputs, {}, quantised(quantization(inputs[0])));
+  return apply({kPad, std::move(inputs)});
 }
 
 int GraphBuilder::pad(int x, const std::vector<int>& paddings) { return pad_op({x}, paddings); }
@@ -137,58 +144,51 @@ int GraphBuilder::pad(int x, const std::vector<int>& paddings, int8_t value) {
 
 int GraphBuilder::concatenate(const std::vector<int>& parts, int axis) {
   if (axis < 0) axis += static_cast<int>(shape(parts.at(0)).size());
-  return append(kConcatenation, parts, {.axis = axis}, quantised(quantization(parts.at(0))));
+  return apply({.kind = kConcatenation, .inputs = parts, .options = AxisOptions{axis}});
 }
 
 std::vector<int> GraphBuilder::split(int x, int axis, int parts) {
   Tensor scalar = integer_tensor({axis});
   scalar.shape = {};
-  append(kSplit, {add_tensor(std::move(scalar)), x}, {}, quantised(quantization(x)), parts);
+  append({kSplit, {add_tensor(std::move(scalar)), x}}, quantised(quantization(x)), parts);
   return graph_.ops.back().outputs;
 }
 
 int GraphBuilder::strided_slice(int x, const std::vector<int>& begin, const std::vector<int>& end,
-                                const std::vector<int>& strides, Op options) {
-  std::vector<int> inputs{x};
-  for (const auto* list : {&begin, &end, &strides})
-    inputs.push_back(add_tensor(integer_tensor(*list)));
-  return append(kStridedSlice, std::move(inputs), std::move(options), quantised(quantization(x)));
+                                const std::vector<int>& strides, SliceOptions options) {
+  return apply(
+      {kStridedSlice, {x, integers(begin), integers(end), integers(strides)}, {}, {}, options});
 }
 
 int GraphBuilder::space_to_depth(int x, int block_size) {
-  return append(kSpaceToDepth, {x}, {.block_size = block_size}, quantised(quantization(x)));
+  return apply({.kind = kSpaceToDepth, .inputs = {x}, .options = BlockOptions{block_size}});
 }
 
 int GraphBuilder::reshape(int x, Shape shape) {
-  return append(kReshape, {x}, {}, quantised(quantization(x), std::move(shape)));
+  return append({kReshape, {x}}, quantised(quantization(x), std::move(shape)));
 }
 
 int GraphBuilder::transpose(int x, const std::vector<int>& permutation) {
-  return append(kTranspose, {x, add_tensor(integer_tensor(permutation))}, {},
-                quantised(quantization(x)));
+  return apply({kTranspose, {x, integers(permutation)}});
 }
 
-int GraphBuilder::resize_nearest(int x, int height, int width, Op options) {
-  return append(kResizeNearest, {x}, std::move(options),
+int GraphBuilder::resize_nearest(int x, int height, int width, ResizeOptions options) {
+  return append({.kind = kResizeNearest, .inputs = {x}, .options = options},
                 quantised(quantization(x), {1, height, width, 1}));
 }
 
-int GraphBuilder::activate(OpKind kind, int x, Quantization output, float alpha) {
-  return append(kind, {x}, {.alpha = alpha}, quantised(output));
-}
-
-int GraphBuilder::logistic(int x) { return append(kLogistic, {x}, {}, quantised(kProbabilities)); }
+int GraphBuilder::logistic(int x) { return apply({kLogistic, {x}}); }
 
 int GraphBuilder::softmax(int x, float beta) {
-  return append(kSoftmax, {x}, {.beta = beta}, quantised(kProbabilities));
+  return apply({.kind = kSoftmax, .inputs = {x}, .options = SoftmaxOptions{beta}});
 }
 
 int GraphBuilder::quantize(int x, Quantization output, ElementType type) {
-  return append(kQuantize, {x}, {}, quantised(output, {}, type));
+  return append({kQuantize, {x}}, quantised(output, {}, type));
 }
 
 int GraphBuilder::dequantize(int x) {
-  return append(kDequantize, {x}, {}, {.type = ElementType::kFloat32});
+  return append({kDequantize, {x}}, {.type = ElementType::kFloat32});
 }
 
 Graph GraphBuilder::finish(std::vector<int> outputs) {

@@ -7,21 +7,11 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
 #include <vector>
 
 #include "host/toolchain/model/graph.h"
 
 namespace ocelli {
-
-// real value = scale * (element - zero_point)
-struct Quantization {
-  float scale = 1;
-  int zero_point = 0;
-};
-
-// What LOGISTIC and SOFTMAX write.
-constexpr Quantization kProbabilities{1 / 256.F, -128};
 
 struct QuantizedFilter {
   Shape shape{};  // OHWI, 1HWO for a depthwise convolution, OI for a fully connected layer
@@ -33,18 +23,26 @@ struct QuantizedFilter {
 Tensor integer_tensor(const std::vector<int32_t>& values);
 Tensor bias_tensor(const std::vector<int32_t>& values, const Tensor& input, const Tensor& weights);
 
-// Tensors are named by their index. An `options` argument gives the fields of Op that follow its
-// operands. Methods without a Quantization keep their input's. Misuse throws an Error.
+// Tensors are named by their index. Methods without a Quantization keep their input's. Misuse
+// throws an Error.
 class GraphBuilder {
  public:
   int input(Shape shape, Quantization quantization, ElementType type = ElementType::kInt8);
   int constant(Shape shape, const std::vector<int8_t>& values, Quantization quantization);
+  int integers(const std::vector<int32_t>& values) { return add_tensor(integer_tensor(values)); }
 
-  int conv(int x, const QuantizedFilter& filter, Quantization output, Op options = {});
-  int depthwise_conv(int x, const QuantizedFilter& filter, Quantization output, Op options = {});
-  int fully_connected(int x, const QuantizedFilter& filter, Quantization output, Op options = {});
-  int max_pool(int x, Op options);
-  int average_pool(int x, Op options);
+  // Appends any operator, and returns its first output.
+  int apply(Op op);
+  int apply(Op op, Quantization output);
+
+  int conv(int x, const QuantizedFilter& filter, Quantization output, WindowOptions options = {},
+           Activation activation = {});
+  int depthwise_conv(int x, const QuantizedFilter& filter, Quantization output,
+                     WindowOptions options = {}, Activation activation = {});
+  int fully_connected(int x, const QuantizedFilter& filter, Quantization output,
+                      ReduceOptions options = {}, Activation activation = {});
+  int max_pool(int x, WindowOptions options, Activation activation = {});
+  int average_pool(int x, WindowOptions options, Activation activation = {});
   int mean(int x, const std::vector<int>& axes, Quantization output, bool keep_dims = false);
 
   int add(int a, int b, Quantization output, Activation activation = Activation::kNone);
@@ -56,14 +54,12 @@ class GraphBuilder {
   int concatenate(const std::vector<int>& parts, int axis);
   std::vector<int> split(int x, int axis, int parts);
   int strided_slice(int x, const std::vector<int>& begin, const std::vector<int>& end,
-                    const std::vector<int>& strides, Op options = {});
+                    const std::vector<int>& strides, SliceOptions options = {});
   int space_to_depth(int x, int block_size);
   int reshape(int x, Shape shape);
   int transpose(int x, const std::vector<int>& permutation);
-  int resize_nearest(int x, int height, int width, Op options = {});
+  int resize_nearest(int x, int height, int width, ResizeOptions options = {});
 
-  // RELU, RELU6, LEAKY_RELU or HARD_SWISH.
-  int activate(OpKind kind, int x, Quantization output, float alpha = 0);
   int logistic(int x);
   int softmax(int x, float beta = 1);
   int quantize(int x, Quantization output, ElementType type = ElementType::kInt8);
@@ -80,10 +76,10 @@ class GraphBuilder {
 
  private:
   int add_tensor(Tensor tensor);
-  int filter_op(OpKind kind, int x, const QuantizedFilter& filter, Quantization output, Op options);
+  int filter_op(Op op, const QuantizedFilter& filter, Quantization output);
   int pad_op(std::vector<int> inputs, const std::vector<int>& paddings);
   // Gives `op` its outputs, each like `output`, and returns the first.
-  int append(OpKind kind, std::vector<int> inputs, Op op, Tensor output, int count = 1);
+  int append(Op op, Tensor output, int count = 1);
 
   Graph graph_;
 };

@@ -1,4 +1,5 @@
-// Where each operator reads and writes: output shapes, windows and strided views.
+// Where each operator reads and writes: windows and strided views. None of these throws for a
+// graph that passed validate().
 #pragma once
 
 #include <vector>
@@ -11,10 +12,11 @@ namespace ocelli {
 
 namespace reference = nn::reference;
 
-// The shape that each of `op`'s outputs must have. Throws if shapes, options or constant operands
-// do not go together; the operands' number and types must have been checked. Once this has passed,
-// the functions below cannot fail.
-Shape output_shape(const Graph& graph, const Op& op);
+// The shape of `op`'s first input, which must be 1xHxWxC.
+const Shape& image_shape(const Graph& graph, const Op& op);
+
+// An axis that may count from the end, as one from 0 to `dimensions` - 1.
+int resolve_axis(int axis, int dimensions);
 
 // For convolutions, pooling, and fully connected layers, whose batch becomes the width.
 reference::Window window(const Graph& graph, const Op& op);
@@ -24,30 +26,22 @@ reference::ResizeParameters resize_parameters(const Graph& graph, const Op& op);
 // For ADD and MUL.
 reference::Broadcast broadcast(const Graph& graph, const Op& op);
 
-// RESHAPE, TRANSPOSE, STRIDED_SLICE, SPACE_TO_DEPTH, PAD, SPLIT and CONCATENATION.
-bool is_copy(OpKind kind);
-
-struct Copy {
-  int from, to;  // positions in Op::inputs and Op::outputs
-  reference::CopyParameters parameters;
-};
-
-// The copies that make up such an operator. PAD's covers only the inside; see pad_value().
-std::vector<Copy> copies(const Graph& graph, const Op& op);
-
-// The elements that STRIDED_SLICE takes along one dimension: start, start + step, ...
-struct SliceAxis {
-  int start, step, count;
-};
-std::vector<SliceAxis> slice_axes(const Graph& graph, const Op& op);
-
-int split_axis(const Graph& graph, const Op& op);  // never negative
-
 // For each dimension of the input, whether MEAN reduces it.
 std::vector<bool> mean_axes(const Graph& graph, const Op& op);
 
 // Loops over, and a view of, a dense tensor.
 reference::Extents extents_of(const Shape& shape);
 reference::StridedView dense_view(const Shape& shape);
+
+// Copies the whole of `part` to the place in `whole` that starts at `corner`.
+reference::CopyParameters paste(const Shape& part, const Shape& whole, const Shape& corner);
+
+reference::CopyParameters permute(const Shape& input, std::span<const int32_t> order);
+
+// The elements that a slice takes along one dimension: start, start + step, ...
+struct SliceAxis {
+  int start, step, count;
+};
+reference::CopyParameters slice(const Shape& input, const std::vector<SliceAxis>& axes);
 
 }  // namespace ocelli

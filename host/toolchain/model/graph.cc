@@ -6,7 +6,7 @@
 
 namespace ocelli {
 
-std::string_view op_name(OpKind kind) { return builtin_name(traits(kind).builtin_code); }
+std::string_view op_name(OpKind kind) { return traits(kind).builtin.name; }
 
 std::string_view type_name(ElementType type) {
   constexpr std::string_view kNames[] = {"int8", "uint8", "int32", "float32"};
@@ -27,9 +27,7 @@ std::string tensors_text(const Graph& graph, std::span<const int> tensors) {
   return text;
 }
 
-bool has_weights(OpKind kind) {
-  return kind == OpKind::kConv || kind == OpKind::kDepthwiseConv || kind == OpKind::kFullyConnected;
-}
+bool has_weights(OpKind kind) { return std::holds_alternative<form::Filter>(traits(kind).form); }
 
 int64_t macs(const Graph& graph, const Op& op) {
   if (!has_weights(op.kind)) return 0;

@@ -9,22 +9,32 @@
 #include <vector>
 
 #include "core/nn/tensor_info.h"
+#include "host/toolchain/model/op.h"
 
 namespace ocelli {
 
 using nn::ElementType;
 using Shape = std::vector<int>;
 
+// real value = scale * (element - zero_point)
+struct Quantization {
+  float scale = 1;
+  int zero_point = 0;
+};
+
+// What LOGISTIC and SOFTMAX write.
+constexpr Quantization kProbabilities{1 / 256.F, -128};
+
 struct Tensor {
   std::string name{};
   ElementType type = ElementType::kInt8;
   Shape shape{};
-  std::vector<float>
-      scales{};  // one, one per output channel (weights, biases), or none (not 8-bit)
+  std::vector<float> scales{};  // one, one for each output channel, or none if it is not 8-bit
   int zero_point = 0;
   std::vector<uint8_t> data{};  // constants only
 
   bool is_constant() const { return !data.empty(); }
+  bool is_8_bit() const { return type == ElementType::kInt8 || type == ElementType::kUint8; }
   float scale() const { return scales.empty() ? 0 : scales.front(); }
 
   int64_t elements() const {
@@ -38,55 +48,6 @@ struct Tensor {
   std::span<const T> values() const {
     return {reinterpret_cast<const T*>(data.data()), data.size() / sizeof(T)};
   }
-};
-
-enum class OpKind {
-  kConv,            // input, weights OHWI, optional bias
-  kDepthwiseConv,   // input, weights 1HWO, optional bias
-  kFullyConnected,  // input, weights OI, optional bias
-  kAdd,
-  kMul,
-  kPad,  // input, paddings [rank, 2], optional value
-  kConcatenation,
-  kSplit,         // axis, input
-  kStridedSlice,  // input, begin, end, strides
-  kSpaceToDepth,
-  kReshape,        // to the shape of its output
-  kTranspose,      // input, permutation
-  kResizeNearest,  // to the size of its output
-  kMaxPool,
-  kAveragePool,
-  kMean,  // input, axes
-  kRelu,
-  kRelu6,
-  kLeakyRelu,
-  kLogistic,
-  kHardSwish,
-  kSoftmax,
-  kQuantize,
-  kDequantize,
-};
-
-enum class Padding { kSame, kValid };
-enum class Activation { kNone, kRelu, kReluN1To1, kRelu6 };
-
-struct Op {
-  OpKind kind = OpKind::kConv;
-  std::vector<int> inputs{},
-      outputs{};  // indices into Graph::tensors; absent operands are left off
-
-  Activation activation = Activation::kNone;
-  Padding padding = Padding::kSame;
-  int stride_y = 1, stride_x = 1;
-  int dilation_y = 1, dilation_x = 1;
-  int filter_height = 1, filter_width = 1;                 // pooling
-  int axis = 0;                                            // concatenation; never negative
-  int block_size = 1;                                      // space to depth
-  float alpha = 0;                                         // leaky ReLU
-  float beta = 1;                                          // softmax
-  bool keep_dims = false;                                  // mean, fully connected
-  bool align_corners = false, half_pixel_centres = false;  // resize
-  int begin_mask = 0, end_mask = 0, shrink_mask = 0;       // strided slice
 };
 
 struct Graph {

@@ -1,49 +1,21 @@
 #include "host/toolchain/model/operators.h"
 
+#include "host/toolchain/model/operators/arithmetic.h"
+#include "host/toolchain/model/operators/copies.h"
+#include "host/toolchain/model/operators/unary.h"
+#include "host/toolchain/model/operators/windows.h"
+
 namespace ocelli {
 
 std::span<const OpTraits> all_operators() {
-  using enum OpKind;
-  // In the order of OpKind.
-  static constexpr OpTraits kOperators[] = {
-      {kConv, 3, 3, "awI"},         {kDepthwiseConv, 4, 3, "awI"}, {kFullyConnected, 9, 4, "awI"},
-      {kAdd, 0, 2, "ee"},           {kMul, 18, 2, "ee"},           {kPad, 34, 2, "aiW"},
-      {kConcatenation, 2, 2, "e*"}, {kSplit, 49, 2, "ia"},         {kStridedSlice, 45, 2, "aiii"},
-      {kSpaceToDepth, 26, 2, "a"},  {kReshape, 22, 1, "a"},        {kTranspose, 39, 2, "ai"},
-      {kResizeNearest, 97, 2, "a"}, {kMaxPool, 17, 2, "a"},        {kAveragePool, 1, 2, "a"},
-      {kMean, 40, 2, "ai"},         {kRelu, 19, 2, "a"},           {kRelu6, 21, 2, "a"},
-      {kLeakyRelu, 98, 1, "a"},     {kLogistic, 14, 2, "a"},       {kHardSwish, 117, 1, "a"},
-      {kSoftmax, 25, 2, "a"},       {kQuantize, 114, 1, "x"},      {kDequantize, 6, 2, "x"},
-  };
-  return kOperators;
-}
-
-std::string_view builtin_name(int code) {
-  std::string_view names =
-      "ADD AVERAGE_POOL_2D CONCATENATION CONV_2D DEPTHWISE_CONV_2D DEPTH_TO_SPACE DEQUANTIZE "
-      "EMBEDDING_LOOKUP FLOOR FULLY_CONNECTED HASHTABLE_LOOKUP L2_NORMALIZATION L2_POOL_2D "
-      "LOCAL_RESPONSE_NORMALIZATION LOGISTIC LSH_PROJECTION LSTM MAX_POOL_2D MUL RELU "
-      "RELU_N1_TO_1 RELU6 RESHAPE RESIZE_BILINEAR RNN SOFTMAX SPACE_TO_DEPTH SVDF TANH "
-      "CONCAT_EMBEDDINGS SKIP_GRAM CALL CUSTOM EMBEDDING_LOOKUP_SPARSE PAD "
-      "UNIDIRECTIONAL_SEQUENCE_RNN GATHER BATCH_TO_SPACE_ND SPACE_TO_BATCH_ND TRANSPOSE MEAN SUB "
-      "DIV SQUEEZE UNIDIRECTIONAL_SEQUENCE_LSTM STRIDED_SLICE BIDIRECTIONAL_SEQUENCE_RNN EXP "
-      "TOPK_V2 SPLIT LOG_SOFTMAX DELEGATE BIDIRECTIONAL_SEQUENCE_LSTM CAST PRELU MAXIMUM ARG_MAX "
-      "MINIMUM LESS NEG PADV2 GREATER GREATER_EQUAL LESS_EQUAL SELECT SLICE SIN TRANSPOSE_CONV "
-      "SPARSE_TO_DENSE TILE EXPAND_DIMS EQUAL NOT_EQUAL LOG SUM SQRT RSQRT SHAPE POW ARG_MIN "
-      "FAKE_QUANT REDUCE_PROD REDUCE_MAX PACK LOGICAL_OR ONE_HOT LOGICAL_AND LOGICAL_NOT UNPACK "
-      "REDUCE_MIN FLOOR_DIV REDUCE_ANY SQUARE ZEROS_LIKE FILL FLOOR_MOD RANGE "
-      "RESIZE_NEAREST_NEIGHBOR LEAKY_RELU SQUARED_DIFFERENCE MIRROR_PAD ABS SPLIT_V UNIQUE CEIL "
-      "REVERSE_V2 ADD_N GATHER_ND COS WHERE RANK ELU REVERSE_SEQUENCE MATRIX_DIAG QUANTIZE "
-      "MATRIX_SET_DIAG ROUND HARD_SWISH IF WHILE NON_MAX_SUPPRESSION_V4 NON_MAX_SUPPRESSION_V5 "
-      "SCATTER_ND SELECT_V2 DENSIFY SEGMENT_SUM BATCH_MATMUL PLACEHOLDER_FOR_GREATER_OP_CODES "
-      "CUMSUM CALL_ONCE BROADCAST_TO RFFT2D CONV_3D IMAG REAL COMPLEX_ABS HASHTABLE "
-      "HASHTABLE_FIND HASHTABLE_IMPORT HASHTABLE_SIZE REDUCE_ALL CONV_3D_TRANSPOSE VAR_HANDLE "
-      "READ_VARIABLE ASSIGN_VARIABLE BROADCAST_ARGS RANDOM_STANDARD_NORMAL BUCKETIZE "
-      "RANDOM_UNIFORM MULTINOMIAL GELU DYNAMIC_UPDATE_SLICE RELU_0_TO_1 UNSORTED_SEGMENT_PROD "
-      "UNSORTED_SEGMENT_MAX UNSORTED_SEGMENT_SUM ATAN2 UNSORTED_SEGMENT_MIN SIGN BITCAST ";
-  if (code < 0) return {};
-  for (; code > 0 && !names.empty(); --code) names.remove_prefix(names.find(' ') + 1);
-  return names.substr(0, names.find(' '));
+  static const auto table = []<int... Kinds>(std::integer_sequence<int, Kinds...>) {
+    // An OpKind that has no row() fails to compile here.
+    std::array rows{operators::row(operators::Kind<OpKind{Kinds}>{})...};
+    ((rows[Kinds].kind = OpKind{Kinds}), ...);
+    return rows;
+  }
+  (std::make_integer_sequence<int, static_cast<int>(OpKind::kCount)>{});
+  return table;
 }
 
 }  // namespace ocelli

@@ -28,11 +28,7 @@ Rescale split_real(double real) {
       ratio);
 }
 
-// The way into a fixed-point function, and the furthest input that its format can hold.
-struct FixedPointInput {
-  Rescale rescale;
-  int32_t radius;
-};
+}  // namespace
 
 FixedPointInput fixed_point_input(double scale, int integer_bits) {
   const double real = std::min<double>(std::ldexp(scale, 31 - integer_bits), INT32_MAX);
@@ -48,8 +44,6 @@ Rescale rescale_q15(float real, int max_shift) {
   const int64_t rounded = (int64_t{by.multiplier} + (1 << 15)) >> 16;
   return {static_cast<int32_t>(std::min<int64_t>(rounded, INT16_MAX)), by.shift};
 }
-
-}  // namespace
 
 Rescale rescale_by(double real) {
   if (std::isnan(real) || real < 0 || real >= (1 << 30) - 1) refuse_ratio(real);
@@ -70,9 +64,10 @@ reference::OutputRange output_range(const Tensor& output, Activation activation)
       return between(-1, 1);
     case Activation::kRelu6:
       return between(0, 6);
-    default:
-      return whole.range;
+    case Activation::kNone:
+      break;
   }
+  return whole.range;
 }
 
 reference::ConvParameters conv_parameters(const Graph& graph, const Op& op) {
@@ -138,44 +133,9 @@ reference::MulParameters mul_parameters(const Graph& graph, const Op& op) {
           output_range(output, op.activation)};
 }
 
-reference::LinearParameters linear_parameters(const Graph& graph, const Op& op) {
-  const Tensor& input = graph.input(op);
-  const Tensor& output = graph.output(op);
-  switch (op.kind) {
-    case OpKind::kRelu6:  // TFLite Micro only clamps here, whatever the output's scale
-      return {input.zero_point, rescale_by(1), output_range(input, Activation::kRelu6)};
-    case OpKind::kRelu:
-      return {input.zero_point, rescale_by(input.scale() / output.scale()),
-              output_range(output, Activation::kRelu)};
-    default:
-      return {input.zero_point, rescale_by(double{input.scale()} / output.scale()),
-              output_range(output)};
-  }
-}
-
-reference::LeakyReluParameters leaky_relu_parameters(const Graph& graph, const Op& op) {
-  const Tensor& input = graph.input(op);
-  const Tensor& output = graph.output(op);
-  return {input.zero_point, rescale_by(input.scale() / output.scale()),
-          rescale_by(input.scale() * std::abs(op.alpha) / output.scale()), op.alpha < 0 ? -1 : 1,
-          output_range(output)};
-}
-
-reference::LogisticParameters logistic_parameters(const Graph& graph, const Op& op) {
-  const auto [rescale, radius] = fixed_point_input(graph.input(op).scale(), 4);
-  return {graph.input(op).zero_point, rescale, radius};
-}
-
-reference::HardSwishParameters hard_swish_parameters(const Graph& graph, const Op& op) {
-  const Tensor& output = graph.output(op);
-  const float fine_scale = graph.input(op).scale() / 128;
-  return {graph.input(op).zero_point, output.zero_point,
-          rescale_q15(fine_scale / (3.0F / 32768), 30),
-          rescale_q15(fine_scale / output.scale(), 0)};
-}
-
 reference::SoftmaxParameters softmax_parameters(const Graph& graph, const Op& op) {
-  const auto [rescale, radius] = fixed_point_input(double{op.beta} * graph.input(op).scale(), 5);
+  const auto [rescale, radius] =
+      fixed_point_input(double{op.get<SoftmaxOptions>().beta} * graph.input(op).scale(), 5);
   return {rescale, radius};
 }
 

@@ -15,6 +15,16 @@ namespace ocelli {
 // Throws unless `real` is in [0, 2^30).
 nn::Rescale rescale_by(double real);
 
+// With a multiplier of 15 fractional bits, not 31. Throws if the shift is out of range.
+nn::Rescale rescale_q15(float real, int max_shift);
+
+// How an 8-bit input enters a fixed-point function.
+struct FixedPointInput {
+  nn::Rescale rescale;
+  int32_t radius;  // inputs this far from the zero point saturate
+};
+FixedPointInput fixed_point_input(double scale, int integer_bits);
+
 reference::OutputRange output_range(const Tensor& output,
                                     Activation activation = Activation::kNone);
 
@@ -26,12 +36,6 @@ reference::PoolParameters pool_parameters(const Graph& graph, const Op& op);
 reference::MeanParameters mean_parameters(const Graph& graph, const Op& op);
 reference::AddParameters add_parameters(const Graph& graph, const Op& op);
 reference::MulParameters mul_parameters(const Graph& graph, const Op& op);
-
-// For RELU, RELU6, and QUANTIZE from an 8-bit type.
-reference::LinearParameters linear_parameters(const Graph& graph, const Op& op);
-reference::LeakyReluParameters leaky_relu_parameters(const Graph& graph, const Op& op);
-reference::LogisticParameters logistic_parameters(const Graph& graph, const Op& op);
-reference::HardSwishParameters hard_swish_parameters(const Graph& graph, const Op& op);
 reference::SoftmaxParameters softmax_parameters(const Graph& graph, const Op& op);
 
 // For QUANTIZE from float32, and DEQUANTIZE.

@@ -1,132 +1,109 @@
 #include "host/toolchain/model/reference_interpreter.h"
 
-#include <algorithm>
-#include <cstring>
-
+#include "core/base/bytes.h"
 #include "host/base/error.h"
+#include "host/toolchain/model/operators.h"
 #include "host/toolchain/model/parameters.h"
 
 namespace ocelli {
 namespace {
 
 using Bytes = std::vector<uint8_t>;
-using enum ElementType;
-using enum OpKind;
 
-// Applies `function` to each element. Floats are copied in and out, as they may be unaligned.
-template <typename In, typename Out, typename Function>
-Bytes map_elements(std::span<const uint8_t> input, Function function) {
-  Bytes output(input.size() / sizeof(In) * sizeof(Out));
-  for (size_t i = 0; i < input.size() / sizeof(In); ++i) {
-    In x;
-    std::memcpy(&x, &input[i * sizeof(In)], sizeof(In));
-    const auto y = static_cast<Out>(function(x));
-    std::memcpy(&output[i * sizeof(Out)], &y, sizeof(Out));
-  }
-  return output;
-}
-
-template <typename Out, typename Parameters, typename Kernel>
-Bytes map_8_bit(const Tensor& tensor, std::span<const uint8_t> input, const Parameters& parameters,
-                Kernel kernel) {
-  const auto function = [&](int32_t x) { return kernel(parameters, x); };
-  return tensor.type == kUint8 ? map_elements<uint8_t, Out>(input, function)
-                               : map_elements<int8_t, Out>(input, function);
-}
-
-bool is_unary(OpKind kind) {
-  return kind == kRelu || kind == kRelu6 || kind == kLeakyRelu || kind == kLogistic ||
-         kind == kHardSwish || kind == kQuantize || kind == kDequantize;
-}
-
-Bytes run_unary(const Graph& graph, const Op& op, std::span<const uint8_t> input) {
-  const Tensor& tensor = graph.input(op);
-  if (tensor.type == kFloat32) {
-    const auto parameters = quantize_parameters(graph, op);
-    return map_elements<float, uint8_t>(input, [&](float x) { return quantize(parameters, x); });
-  }
-  switch (op.kind) {
-    case kDequantize:
-      return map_8_bit<float>(tensor, input, quantize_parameters(graph, op), reference::dequantize);
-    case kLeakyRelu:
-      return map_8_bit<int8_t>(tensor, input, leaky_relu_parameters(graph, op),
-                               reference::leaky_relu);
-    case kLogistic:
-      return map_8_bit<int8_t>(tensor, input, logistic_parameters(graph, op), reference::logistic);
-    case kHardSwish:
-      return map_8_bit<int8_t>(tensor, input, hard_swish_parameters(graph, op),
-                               reference::hard_swish);
-    default:
-      return map_8_bit<uint8_t>(tensor, input, linear_parameters(graph, op), reference::linear);
-  }
-}
-
-void run_filter(const Graph& graph, const Op& op, const int8_t* input, int8_t* output) {
-  const std::vector<nn::Rescale> rescales = channel_rescales(graph, op);
-  const reference::Filter filter{
-      graph.input(op, 1).values<int8_t>().data(),
-      op.inputs.size() > 2 ? graph.input(op, 2).values<int32_t>().data() : nullptr,
-      rescales.data()};
-  const auto kernel = op.kind == kDepthwiseConv ? reference::depthwise_conv : reference::conv;
-  kernel(conv_parameters(graph, op), filter, input, output);
-}
-
-void run_arithmetic(const Graph& graph, const Op& op, const std::vector<const int8_t*>& inputs,
-                    int8_t* output) {
-  const int8_t* input = inputs[0];
-  switch (op.kind) {
-    case kAdd:
-      return add(add_parameters(graph, op), broadcast(graph, op), input, inputs[1], output);
-    case kMul:
-      return mul(mul_parameters(graph, op), broadcast(graph, op), input, inputs[1], output);
-    case kMaxPool:
-      return max_pool(pool_parameters(graph, op), input, output);
-    case kAveragePool:
-      return average_pool(pool_parameters(graph, op), input, output);
-    case kMean:
-      return mean(mean_parameters(graph, op), input, output);
-    case kResizeNearest:
-      return resize_nearest(resize_parameters(graph, op), input, output);
-    case kSoftmax: {
-      const auto parameters = softmax_parameters(graph, op);
-      const int size = graph.input(op).shape.back();
-      for (int64_t i = 0; i < graph.input(op).elements(); i += size) {
-        softmax(parameters, input + i, size, output + i);
+// Runs one operator. There is one case for each form.
+class Evaluation {
+ public:
+  Evaluation(const Graph& graph, const Op& op,
+             const std::vector<std::span<const uint8_t>>& computed)
+      : graph_(graph), op_(op) {
+    for (size_t next = 0; const int index : op.inputs) {
+      const Tensor& tensor = graph.tensors[index];
+      const std::span<const uint8_t> bytes =
+          tensor.is_constant() ? tensor.data : computed.at(next++);
+      if (bytes.size() != tensor.bytes()) {
+        throw Error("tensor '{}' takes {} bytes, not {}", tensor.name, tensor.bytes(),
+                    bytes.size());
       }
-      return;
+      in_.push_back(reinterpret_cast<const int8_t*>(bytes.data()));
     }
-    default:
-      return run_filter(graph, op, input, output);
+    for (const int index : op.outputs) outputs_.emplace_back(graph.tensors[index].bytes());
   }
-}
+
+  std::vector<Bytes> run() {
+    std::visit([this](const auto& form) { run(form); }, traits(op_.kind).form);
+    return std::move(outputs_);
+  }
+
+ private:
+  int8_t* out(int i = 0) { return reinterpret_cast<int8_t*>(outputs_[i].data()); }
+
+  // Floats are copied in and out, as they may be unaligned.
+  template <typename In, typename Out, typename Function>
+  void map(Function function) {
+    for (size_t i = 0; i < outputs_[0].size() / sizeof(Out); ++i) {
+      store<Out>(out() + i * sizeof(Out), function(load<In>(in_[0] + i * sizeof(In))));
+    }
+  }
+
+  template <typename Out, typename Function>
+  void map_8_bit(Function function) {
+    graph_.input(op_).type == ElementType::kUint8 ? map<uint8_t, Out>(function)
+                                                  : map<int8_t, Out>(function);
+  }
+
+  void run(const form::Unary& unary) { map_8_bit<int8_t>(unary.function(graph_, op_)); }
+
+  void run(const form::Quantize& form) {
+    if (graph_.input(op_).is_8_bit()) return run(form.from_8_bit);
+    map<float, int8_t>([p = quantize_parameters(graph_, op_)](float x) { return quantize(p, x); });
+  }
+
+  void run(form::Dequantize) {
+    map_8_bit<float>([p = quantize_parameters(graph_, op_)](int x) { return dequantize(p, x); });
+  }
+
+  void run(const form::Copies& copies) {
+    if (copies.fill) std::ranges::fill(outputs_[0], copies.fill(graph_, op_));
+    for (const auto& [from, to, part] : copies.parts(graph_, op_)) copy(part, in_[from], out(to));
+  }
+
+  void run(form::Filter) {
+    const std::vector<nn::Rescale> rescales = channel_rescales(graph_, op_);
+    const auto* bias = in_.size() > 2 ? graph_.input(op_, 2).values<int32_t>().data() : nullptr;
+    const auto kernel =
+        op_.kind == OpKind::kDepthwiseConv ? reference::depthwise_conv : reference::conv;
+    kernel(conv_parameters(graph_, op_), {in_[1], bias, rescales.data()}, in_[0], out());
+  }
+
+  void run(form::Add) {
+    add(add_parameters(graph_, op_), broadcast(graph_, op_), in_[0], in_[1], out());
+  }
+  void run(form::Mul) {
+    mul(mul_parameters(graph_, op_), broadcast(graph_, op_), in_[0], in_[1], out());
+  }
+  void run(form::MaxPool) { max_pool(pool_parameters(graph_, op_), in_[0], out()); }
+  void run(form::AveragePool) { average_pool(pool_parameters(graph_, op_), in_[0], out()); }
+  void run(form::Mean) { mean(mean_parameters(graph_, op_), in_[0], out()); }
+  void run(form::ResizeNearest) { resize_nearest(resize_parameters(graph_, op_), in_[0], out()); }
+
+  void run(form::Softmax) {
+    const auto parameters = softmax_parameters(graph_, op_);
+    const int size = graph_.input(op_).shape.back();
+    for (size_t i = 0; i < outputs_[0].size(); i += size)
+      softmax(parameters, in_[0] + i, size, out() + i);
+  }
+
+  const Graph& graph_;
+  const Op& op_;
+  std::vector<const int8_t*> in_;
+  std::vector<Bytes> outputs_;
+};
 
 }  // namespace
 
 std::vector<Bytes> run_reference_op(const Graph& graph, const Op& op,
                                     const std::vector<std::span<const uint8_t>>& inputs) {
-  if (is_unary(op.kind)) return {run_unary(graph, op, inputs.at(0))};
-
-  std::vector<const int8_t*> operands;
-  size_t next = 0;
-  for (const int index : op.inputs) {
-    const Tensor& tensor = graph.tensors[index];
-    const std::span<const uint8_t> bytes = tensor.is_constant() ? tensor.data : inputs.at(next++);
-    if (bytes.size() != tensor.bytes()) {
-      throw Error("tensor '{}' takes {} bytes, not {}", tensor.name, tensor.bytes(), bytes.size());
-    }
-    operands.push_back(reinterpret_cast<const int8_t*>(bytes.data()));
-  }
-  const uint8_t fill = op.kind == kPad ? pad_value(graph, op) : 0;
-  std::vector<Bytes> outputs(op.outputs.size(), Bytes(graph.output(op).bytes(), fill));
-  const auto output = [&](int i) { return reinterpret_cast<int8_t*>(outputs[i].data()); };
-  if (is_copy(op.kind)) {
-    for (const Copy& part : copies(graph, op)) {
-      reference::copy(part.parameters, operands[part.from], output(part.to));
-    }
-  } else {
-    run_arithmetic(graph, op, operands, output(0));
-  }
-  return outputs;
+  return Evaluation(graph, op, inputs).run();
 }
 
 Bytes run_reference(const Graph& graph, std::span<const uint8_t> joined_inputs) {

@@ -14,8 +14,7 @@ namespace ocelli {
 std::vector<uint8_t> run_reference(const Graph& graph, std::span<const uint8_t> joined_inputs);
 
 // `inputs` has the bytes of each of `op`'s computed inputs, in order; constants come from the
-// graph. Returns one entry for each output. An operator that maps one element to one takes any
-// number of them, so 256 inputs give its table.
+// graph. Returns one entry for each output.
 std::vector<std::vector<uint8_t>> run_reference_op(
     const Graph& graph, const Op& op, const std::vector<std::span<const uint8_t>>& inputs);
 

@@ -67,10 +67,16 @@ TEST(Reference, StaysWithinOneStepOfTheRealFunctions) {
   };
   expect_close([](GraphBuilder& b, int x) { return b.logistic(x); }, kProbabilities,
                [](double x) { return 1 / (1 + std::exp(-x)); });
-  expect_close([](GraphBuilder& b, int x) { return b.activate(kHardSwish, x, kOutput); }, kOutput,
-               [](double x) { return x * std::clamp(x + 3, 0.0, 6.0) / 6; });
-  expect_close([](GraphBuilder& b, int x) { return b.activate(kLeakyRelu, x, kOutput, 0.1F); },
-               kOutput, [](double x) { return std::max(x, x / 10); });
+  expect_close(
+      [](GraphBuilder& b, int x) {
+        return b.apply({kHardSwish, {x}}, kOutput);
+      },
+      kOutput, [](double x) { return x * std::clamp(x + 3, 0.0, 6.0) / 6; });
+  expect_close(
+      [](GraphBuilder& b, int x) {
+        return b.apply({kLeakyRelu, {x}, {}, {}, LeakyReluOptions{0.1F}}, kOutput);
+      },
+      kOutput, [](double x) { return std::max(x, x / 10); });
   // The largest element is 6, and the exponentials are a geometric series.
   expect_close([](GraphBuilder& b, int x) { return b.softmax(x, 4); }, kProbabilities,
                [](double x) { return std::exp(4 * (x - 6)) * (1 - std::exp(-4 * kInput.scale)); });

@@ -8,7 +8,6 @@
 #include "host/base/error.h"
 #include "host/toolchain/model/operators.h"
 #include "host/toolchain/model/tflite.h"
-#include "host/toolchain/model/tflite_generated.h"
 #include "host/toolchain/model/validate.h"
 
 namespace ocelli {
@@ -58,78 +57,11 @@ int builtin_code(const schema::OperatorCode& code) {
 }
 
 std::optional<OpKind> op_kind(int code) {
-  if (code == kPadWithValueCode) return OpKind::kPad;
-  const auto found = std::ranges::find(all_operators(), code, &OpTraits::builtin_code);
-  return found == all_operators().end() ? std::nullopt : std::optional(found->kind);
-}
-
-Activation activation(int code) {
-  if (code < 0 || code > static_cast<int>(Activation::kRelu6)) {
-    throw Error("fused activation {} is not supported; use ReLU, ReLU6 or none", code);
+  if (code == kPadWithValue.code) return OpKind::kPad;
+  for (const OpTraits& op : all_operators()) {
+    if (op.builtin.code == code) return op.kind;
   }
-  return static_cast<Activation>(code);
-}
-
-template <typename Options>
-void read_window(const Options* options, Op& op) {
-  if (!options) throw Error("its options are missing; the file is corrupt");
-  if (options->padding() != 0 && options->padding() != 1) {
-    throw Error("padding {} is neither SAME nor VALID", options->padding());
-  }
-  op.padding = static_cast<Padding>(options->padding());
-  op.activation = activation(options->activation());
-  op.stride_y = options->stride_y();
-  op.stride_x = options->stride_x();
-  if constexpr (std::is_same_v<Options, schema::PoolOptions>) {
-    op.filter_height = options->filter_height();
-    op.filter_width = options->filter_width();
-  } else {
-    op.dilation_y = options->dilation_y();
-    op.dilation_x = options->dilation_x();
-  }
-}
-
-void read_slice(const schema::SliceOptions& options, Op& op) {
-  if (options.ellipsis_mask() != 0 || options.new_axis_mask() != 0 || options.offset()) {
-    throw Error("ellipsis_mask, new_axis_mask and offset are not supported; name every dimension");
-  }
-  op.begin_mask = options.begin_mask();
-  op.end_mask = options.end_mask();
-  op.shrink_mask = options.shrink_mask();
-}
-
-// Absent options mean their defaults. Those of another kind of operator are ignored.
-void read_options(const schema::Operator& source, Op& op) {
-  using enum OpKind;
-  if (op.kind == kConv) read_window(source.options_as_ConvOptions(), op);
-  if (op.kind == kDepthwiseConv) read_window(source.options_as_DepthwiseOptions(), op);
-  if (op.kind == kMaxPool || op.kind == kAveragePool) {
-    read_window(source.options_as_PoolOptions(), op);
-  }
-  if (auto* o = source.options_as_FullyConnectedOptions(); o && op.kind == kFullyConnected) {
-    if (o->weights_format() != 0) throw Error("shuffled weights are not supported");
-    op.activation = activation(o->activation());
-    op.keep_dims = o->keep_dims();
-  }
-  if (auto* o = source.options_as_AddOptions(); o && op.kind == kAdd) {
-    op.activation = activation(o->activation());
-  }
-  if (auto* o = source.options_as_MulOptions(); o && op.kind == kMul) {
-    op.activation = activation(o->activation());
-  }
-  if (auto* o = source.options_as_ConcatenationOptions(); o && op.kind == kConcatenation) {
-    op.axis = o->axis();
-    op.activation = activation(o->activation());
-  }
-  if (auto* o = source.options_as_ResizeOptions()) {
-    op.align_corners = o->align_corners();
-    op.half_pixel_centres = o->half_pixel_centres();
-  }
-  if (auto* o = source.options_as_SliceOptions()) read_slice(*o, op);
-  if (auto* o = source.options_as_MeanOptions()) op.keep_dims = o->keep_dims();
-  if (auto* o = source.options_as_SpaceToDepthOptions()) op.block_size = o->block_size();
-  if (auto* o = source.options_as_LeakyReluOptions()) op.alpha = o->alpha();
-  if (auto* o = source.options_as_SoftmaxOptions()) op.beta = o->beta();
+  return {};
 }
 
 class Reader {
@@ -194,7 +126,7 @@ class Reader {
     return entry(model_.codes(), op.code_index(), "operator code");
   }
 
-  // Names them all at once, so that one more export can be the last.
+  // Names them all at once, so that the user need export the model only once more.
   void refuse_unsupported_operators() const {
     std::set<std::string> names;
     for (size_t i = 0; i < size_of(subgraph_.operators()); ++i) {
@@ -270,21 +202,18 @@ class Reader {
 
   Op read_op(const schema::Operator& source, OpKind kind) {
     Op op{.kind = kind};
-    read_options(source, op);
+    const OpTraits& row = traits(kind);
     std::vector<int> inputs = copy(source.inputs());
     while (!inputs.empty() && inputs.back() == -1) inputs.pop_back();
-    // The graph keeps the target of these two as the output's shape alone.
-    const bool has_target =
-        (kind == OpKind::kReshape || kind == OpKind::kResizeNearest) && inputs.size() == 2;
-    for (size_t i = 0; i < (has_target ? 1 : inputs.size()); ++i)
-      op.inputs.push_back(tensor(inputs[i]));
+    const bool has_size = row.size_operand != SizeOperand::kNone && inputs.size() == 2;
+    for (size_t i = 0; i < inputs.size() - has_size; ++i) op.inputs.push_back(tensor(inputs[i]));
     for (const int output : copy(source.outputs())) op.outputs.push_back(tensor(output));
+    if (row.options.read) row.options.read(source, graph_, op);
 
-    if (kind == OpKind::kResizeNearest && has_target && !op.outputs.empty()) {
+    if (has_size && row.size_operand == SizeOperand::kHeightAndWidth && !op.outputs.empty()) {
       check_size(inputs[1], graph_.output(op).shape);
     }
     if (has_weights(kind) && inputs.size() > 1) check_quantised_dimension(inputs[1], kind);
-    if (op.axis < 0 && !inputs.empty()) op.axis += static_cast<int>(graph_.input(op).shape.size());
     return op;
   }
 

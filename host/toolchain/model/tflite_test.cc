@@ -8,7 +8,6 @@
 #include "host/toolchain/model/builder.h"
 #include "host/toolchain/model/operators.h"
 #include "host/toolchain/model/reference_interpreter.h"
-#include "host/toolchain/model/tflite_generated.h"
 
 namespace ocelli {
 namespace {
@@ -54,13 +53,13 @@ TEST(Tflite, KeepsMetadata) {
 
 TEST(Tflite, NamesEveryUnsupportedOperator) {
   const auto file = foreign_model({{19, nullptr},
-                                   {28, nullptr},
+                                   {108, nullptr},
                                    {150, nullptr},
                                    {999, nullptr},
                                    {32, "TFLite_Detection_PostProcess"}},
                                   schema::Type::Int8);
   EXPECT_ERROR(read_tflite(file),
-               "operators GELU, TANH, TFLite_Detection_PostProcess, builtin 999;");
+               "operators COS, GELU, TFLite_Detection_PostProcess, builtin 999;");
 }
 
 TEST(Tflite, AsksForInt8) {

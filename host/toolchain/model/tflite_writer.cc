@@ -1,9 +1,6 @@
-#include <algorithm>
-
 #include "host/toolchain/model/builder.h"
 #include "host/toolchain/model/operators.h"
 #include "host/toolchain/model/tflite.h"
-#include "host/toolchain/model/tflite_generated.h"
 #include "host/toolchain/model/validate.h"
 
 namespace ocelli {
@@ -16,9 +13,10 @@ using enum OpKind;
 Graph with_all_operands(Graph graph) {
   for (Op& op : graph.ops) {
     const Shape shape = graph.output(op).shape;
-    if (op.kind == kReshape && !shape.empty()) {
+    const SizeOperand size = traits(op.kind).size_operand;
+    if (size == SizeOperand::kShape && !shape.empty()) {
       graph.tensors.push_back(integer_tensor(shape));
-    } else if (op.kind == kResizeNearest) {
+    } else if (size == SizeOperand::kHeightAndWidth) {
       graph.tensors.push_back(integer_tensor({shape[1], shape[2]}));
     } else if (has_weights(op.kind) && op.inputs.size() == 2) {
       graph.tensors.push_back(
@@ -30,22 +28,6 @@ Graph with_all_operands(Graph graph) {
     op.inputs.push_back(graph.tensors.size() - 1);
   }
   return graph;
-}
-
-// The lowest version that covers what `op` asks for, as TensorFlow's converter numbers them.
-int version(const Graph& graph, const Op& op) {
-  const Tensor& input = graph.input(op);
-  const bool high_rank = input.shape.size() > 4;
-  if (op.kind == kFullyConnected && graph.input(op, 1).scales.size() > 1) return 12;
-  if (op.kind == kFullyConnected && op.keep_dims) return 5;
-  if (op.kind == kTranspose && input.shape.size() > 5) return 6;
-  if (high_rank && (op.kind == kPad || op.kind == kTranspose || op.kind == kStridedSlice)) return 4;
-  if (op.kind == kResizeNearest && (op.align_corners || op.half_pixel_centres)) return 3;
-  if (op.kind == kMul && input.scale() * graph.input(op, 1).scale() >= graph.output(op).scale()) {
-    return 3;
-  }
-  if (op.kind == kDequantize && input.type == ElementType::kUint8) return 1;
-  return traits(op.kind).int8_version;
 }
 
 schema::Type file_type(ElementType type) {
@@ -64,7 +46,9 @@ class Writer {
     std::vector<Offset<schema::Operator>> ops;
     for (const Op& op : graph_.ops) {
       if (op.kind == kDepthwiseConv) dimensions[op.inputs[1]] = 3;
-      const auto [kind, table] = options(op);
+      const auto& write_options = traits(op.kind).options.write;
+      const auto [kind, table] =
+          write_options ? write_options(file_, graph_, op) : OptionsTable::Written{};
       ops.push_back(schema::CreateOperatorDirect(file_, code_index(op), &op.inputs, &op.outputs,
                                                  kind, table));
     }
@@ -105,64 +89,14 @@ class Writer {
   }
 
   uint32_t code_index(const Op& op) {
-    const int code =
-        op.kind == kPad && op.inputs.size() > 2 ? kPadWithValueCode : traits(op.kind).builtin_code;
-    const auto [place, is_new] =
-        code_indices_.try_emplace({code, version(graph_, op)}, codes_.size());
+    const OpTraits& row = traits(op.kind);
+    const int code = (op.kind == kPad && op.inputs.size() > 2 ? kPadWithValue : row.builtin).code;
+    const int version = row.version(graph_, op);
+    const auto [place, is_new] = code_indices_.try_emplace({code, version}, codes_.size());
     if (is_new)
-      codes_.push_back(schema::CreateOperatorCode(file_, code, 0, version(graph_, op), code));
+      codes_.push_back(
+          schema::CreateOperatorCode(file_, std::min(code, INT8_MAX), 0, version, code));
     return place->second;
-  }
-
-  using Options = std::pair<schema::Options, Offset<void>>;
-
-  template <typename Table>
-  static Options tagged(Offset<Table> table) {
-    // A copy, as the pair would take a reference to a constant that has no definition.
-    return {schema::Options{schema::OptionsTraits<Table>::enum_value}, table.Union()};
-  }
-
-  Options options(const Op& op) {
-    using namespace schema;
-    const auto padding = static_cast<int8_t>(op.padding);
-    const auto activation = static_cast<int8_t>(op.activation);
-    switch (op.kind) {
-      case kConv:
-        return tagged(CreateConvOptions(file_, padding, op.stride_x, op.stride_y, activation,
-                                        op.dilation_x, op.dilation_y));
-      case kDepthwiseConv:
-        return tagged(CreateDepthwiseOptions(file_, padding, op.stride_x, op.stride_y,
-                                             graph_.output(op).shape[3] / graph_.input(op).shape[3],
-                                             activation, op.dilation_x, op.dilation_y));
-      case kMaxPool:
-      case kAveragePool:
-        return tagged(CreatePoolOptions(file_, padding, op.stride_x, op.stride_y, op.filter_width,
-                                        op.filter_height, activation));
-      case kFullyConnected:
-        return tagged(CreateFullyConnectedOptions(file_, activation, 0, op.keep_dims));
-      case kAdd:
-        return tagged(CreateAddOptions(file_, activation));
-      case kMul:
-        return tagged(CreateMulOptions(file_, activation));
-      case kConcatenation:
-        return tagged(CreateConcatenationOptions(file_, op.axis));
-      case kSplit:
-        return tagged(CreateSplitOptions(file_, op.outputs.size()));
-      case kStridedSlice:
-        return tagged(CreateSliceOptions(file_, op.begin_mask, op.end_mask, 0, 0, op.shrink_mask));
-      case kSpaceToDepth:
-        return tagged(CreateSpaceToDepthOptions(file_, op.block_size));
-      case kResizeNearest:
-        return tagged(CreateResizeOptions(file_, op.align_corners, op.half_pixel_centres));
-      case kMean:
-        return tagged(CreateMeanOptions(file_, op.keep_dims));
-      case kLeakyRelu:
-        return tagged(CreateLeakyReluOptions(file_, op.alpha));
-      case kSoftmax:
-        return tagged(CreateSoftmaxOptions(file_, op.beta));
-      default:
-        return {};
-    }
   }
 
   const Graph& graph_;

@@ -1,7 +1,6 @@
 #include "host/toolchain/model/validate.h"
 
 #include <algorithm>
-#include <cctype>
 #include <cmath>
 
 #include "host/base/error.h"
@@ -12,9 +11,6 @@ namespace ocelli {
 namespace {
 
 using enum ElementType;
-using enum OpKind;
-
-bool is_8_bit(const Tensor& tensor) { return tensor.type == kInt8 || tensor.type == kUint8; }
 
 const Tensor& tensor_at(const Graph& graph, int index) {
   if (index < 0 || index >= std::ssize(graph.tensors)) {
@@ -30,16 +26,16 @@ void require_type(const Tensor& tensor, ElementType type) {
 }
 
 void require_one_scale(const Tensor& tensor) {
-  if (is_8_bit(tensor) && (tensor.scales.size() != 1 || !std::isnormal(tensor.scale()))) {
+  if (tensor.is_8_bit() && (tensor.scales.size() != 1 || !std::isnormal(tensor.scale()))) {
     throw Error("tensor '{}' needs one scale above zero; quantise activations per tensor",
                 tensor.name);
   }
 }
 
-void validate_operand(const Tensor& tensor, char letter) {
-  const bool constant = letter == 'w' || letter == 'i';
-  if (letter != 'x') require_type(tensor, letter == 'i' ? kInt32 : kInt8);
-  if (letter != 'e' && tensor.is_constant() != constant) {
+void validate_operand(const Tensor& tensor, Operand role) {
+  const bool constant = role == Operand::kConstant || role == Operand::kIntegers;
+  if (role != Operand::kEdge) require_type(tensor, role == Operand::kIntegers ? kInt32 : kInt8);
+  if (role != Operand::kEither && tensor.is_constant() != constant) {
     throw Error(
         "tensor '{}' must {}be a constant; export the model with fixed shapes and its "
         "constants folded",
@@ -48,66 +44,10 @@ void validate_operand(const Tensor& tensor, char letter) {
   if (!constant) require_one_scale(tensor);
 }
 
-void validate_filter(const Graph& graph, const Op& op) {
-  const Tensor& weights = graph.input(op, 1);
-  const int channels = graph.output(op).shape.back();
-  if (weights.zero_point != 0) {
-    throw Error("its weights have zero point {}; quantise weights symmetrically",
-                weights.zero_point);
-  }
-  if (weights.scales.size() != 1 && std::ssize(weights.scales) != channels) {
-    throw Error("its weights have {} scales for {} channels", weights.scales.size(), channels);
-  }
-  if (op.inputs.size() > 2 && graph.input(op, 2).elements() != channels) {
-    throw Error("its bias has {} values for {} channels", graph.input(op, 2).elements(), channels);
-  }
-  channel_rescales(graph, op);
-}
-
-// With the tolerance of TFLite Micro's pooling.
-void require_same_quantisation(const Tensor& input, const Tensor& output) {
-  if (std::abs(input.scale() - output.scale()) > 1e-6 || input.zero_point != output.zero_point) {
-    throw Error("'{}' and '{}' differ in scale or zero point; put a QUANTIZE between them",
-                input.name, output.name);
-  }
-}
-
-void require_probabilities(const Tensor& output) {
-  if (std::abs(output.scale() * 256 - 1) > 1e-3 || output.zero_point != INT8_MIN) {
-    throw Error("its output must have scale 1/256 and zero point -128");
-  }
-}
-
-void validate_conversion(const Graph& graph, const Op& op) {
-  const Tensor& input = graph.input(op);
-  const Tensor& output = graph.output(op);
-  const bool supported = op.kind == kQuantize ? input.type != kInt32 && is_8_bit(output)
-                                              : is_8_bit(input) && output.type == kFloat32;
-  if (!supported) {
-    throw Error("it cannot convert {} to {}; use int8, uint8 or float32 at the model's edges",
-                type_name(input.type), type_name(output.type));
-  }
-  if (is_8_bit(input) && is_8_bit(output)) linear_parameters(graph, op);
-}
-
-// The functions of parameters.h are called for what they throw.
-void validate_quantisation(const Graph& graph, const Op& op) {
-  const Tensor& output = graph.output(op);
-  if (has_weights(op.kind)) validate_filter(graph, op);
-  if (op.kind == kAdd) add_parameters(graph, op);
-  if (op.kind == kMul) mul_parameters(graph, op);
-  if (op.kind == kMean) mean_parameters(graph, op);
-  if (op.kind == kRelu) linear_parameters(graph, op);
-  if (op.kind == kLeakyRelu) leaky_relu_parameters(graph, op);
-  if (op.kind == kHardSwish) hard_swish_parameters(graph, op);
-  if (op.kind == kLogistic) logistic_parameters(graph, op);
-  if (op.kind == kSoftmax) softmax_parameters(graph, op);
-  if (op.kind == kLogistic || op.kind == kSoftmax) require_probabilities(output);
-  if (op.kind == kMaxPool || op.kind == kAveragePool || op.kind == kConcatenation) {
-    for (const int input : op.inputs) require_same_quantisation(graph.tensors[input], output);
-  }
-  if (op.kind == kConcatenation && op.activation != Activation::kNone) {
-    throw Error("it has a fused activation; make that an operator of its own");
+void require_quantisation(const Tensor& output, Quantization fixed) {
+  if (std::abs(output.scale() / fixed.scale - 1) > 1e-3 || output.zero_point != fixed.zero_point) {
+    throw Error("its output must have scale 1/{} and zero point {}", 1 / fixed.scale,
+                fixed.zero_point);
   }
 }
 
@@ -118,27 +58,26 @@ void validate_op(const Graph& graph, const Op& op, std::vector<bool>& written) {
       throw Error("it reads tensor '{}', which nothing has written", graph.tensors[input].name);
     }
   }
-  if (op.outputs.empty() || (op.kind != kSplit && op.outputs.size() > 1)) {
-    throw Error("it has {} outputs", op.outputs.size());
-  }
-  const bool converts = op.kind == kQuantize || op.kind == kDequantize;
+  if (op.outputs.empty()) throw Error("it has 0 outputs");
+  const OpTraits& row = traits(op.kind);
   for (const int index : op.outputs) {
     const Tensor& output = tensor_at(graph, index);
     if (written[index] || output.is_constant()) {
       throw Error("it writes tensor '{}', which already has a value", output.name);
     }
     written[index] = true;
-    validate_operand(output, converts ? 'x' : 'a');
+    validate_operand(output, row.operands.output);
   }
-  const Shape shape = output_shape(graph, op);
-  for (const int index : op.outputs) {
-    if (graph.tensors[index].shape != shape) {
+  const std::vector<Shape> shapes = row.shapes(graph, op);
+  if (op.outputs.size() != shapes.size()) throw Error("it has {} outputs", op.outputs.size());
+  for (size_t i = 0; i < shapes.size(); ++i) {
+    if (graph.output(op, i).shape != shapes[i]) {
       throw Error("its output is {}, but its inputs make {}; export the model with fixed shapes",
-                  shape_text(graph.tensors[index].shape), shape_text(shape));
+                  shape_text(graph.output(op, i).shape), shape_text(shapes[i]));
     }
   }
-  if (converts) validate_conversion(graph, op);
-  validate_quantisation(graph, op);
+  if (row.check) row.check(graph, op);
+  if (row.fixed_output) require_quantisation(graph.output(op), *row.fixed_output);
 }
 
 }  // namespace
@@ -167,7 +106,7 @@ void validate_tensor(const Tensor& tensor) {
     refuse(
         fmt::format("it has {} bytes of data, but its shape needs {}", tensor.data.size(), bytes));
   }
-  if (!is_8_bit(tensor)) return;
+  if (!tensor.is_8_bit()) return;
   for (const float scale : tensor.scales) {
     if (!std::isfinite(scale) || scale < 0) refuse(fmt::format("its scale is {}", scale));
   }
@@ -178,17 +117,16 @@ void validate_tensor(const Tensor& tensor) {
 }
 
 void validate_operands(const Graph& graph, const Op& op) {
-  std::string_view letters = traits(op.kind).operands;
-  const bool repeats = letters.ends_with('*');
-  if (repeats) letters.remove_suffix(1);
-  const size_t required = letters.size() - (std::isupper(letters.back()) ? 1 : 0);
-  if (op.inputs.size() < required || (!repeats && op.inputs.size() > letters.size())) {
-    throw Error("it has {} inputs, and takes {}", op.inputs.size(), letters.size());
+  const Operands& operands = traits(op.kind).operands;
+  const size_t listed = operands.inputs.size();
+  if (op.inputs.size() < listed - operands.last_is_optional ||
+      (op.inputs.size() > listed && !operands.last_repeats)) {
+    throw Error("it has {} inputs, and takes {}", op.inputs.size(), listed);
   }
   bool computed = false;
   for (size_t i = 0; i < op.inputs.size(); ++i) {
     const Tensor& input = tensor_at(graph, op.inputs[i]);
-    validate_operand(input, std::tolower(letters[std::min(i, letters.size() - 1)]));
+    validate_operand(input, operands.inputs[std::min(i, listed - 1)]);
     computed = computed || !input.is_constant();
   }
   if (!computed) throw Error("all its inputs are constants; export the model with them folded");

@@ -14,11 +14,11 @@ constexpr int64_t kMaxGraphBytes = 1 << 30;  // of all tensors together
 // - Every tensor has rank 6 at most and is not empty. Images have a batch size of 1.
 // - Computed tensors are int8, but for those that QUANTIZE and DEQUANTIZE read and write. Each is
 //   written once, before it is read. Inputs and outputs are distinct, and not constant.
-// - Operands are as operators.h lists them, and at least one of them is computed.
-// - Shapes are those of geometry.h, and every function of parameters.h succeeds.
+// - Operands and shapes are as the operator's row says, and at least one operand is computed.
+// - The functions of geometry.h and parameters.h succeed.
 void validate(const Graph& graph);
 
-// The number and types of `op`'s inputs, which output_shape() relies on.
+// The number and types of `op`'s inputs, which OpTraits::shapes relies on.
 void validate_operands(const Graph& graph, const Op& op);
 
 // Shape, data and quantisation.

@@ -18,8 +18,13 @@ static void fields(Archive& a, Tensor& v) {
 }
 
 static void fields(Archive& a, Op& v) {
-  a(v.kind, v.inputs, v.outputs, v.activation, v.padding, v.stride_y, v.stride_x, v.filter_height,
-    v.filter_width, v.axis, v.block_size);
+  auto [w, join, block] =
+      std::tuple(v.get<WindowOptions>(), v.get<AxisOptions>(), v.get<BlockOptions>());
+  a(v.kind, v.inputs, v.outputs, v.activation, w.padding, w.stride_y, w.stride_x, w.filter_height,
+    w.filter_width, join.axis, block.block_size);
+  if (has_weights(v.kind) || v.kind == OpKind::kMaxPool) v.options = w;
+  if (v.kind == OpKind::kConcatenation) v.options = join;
+  if (v.kind == OpKind::kSpaceToDepth) v.options = block;
 }
 
 static void fields(Archive& a, Layer& v) {

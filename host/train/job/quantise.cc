@@ -68,16 +68,15 @@ class Writer {
         break;
       case LayerKind::kMaxPool:
         op.kind = OpKind::kMaxPool;
-        op.filter_height = op.filter_width = layer.kernel;
         set_window(layer, name, op);
         break;
       case LayerKind::kConcat:
         op.kind = OpKind::kConcatenation;
-        op.axis = 3;
+        op.options = AxisOptions{3};
         break;
       case LayerKind::kSpaceToDepth:
         op.kind = OpKind::kSpaceToDepth;
-        op.block_size = 2;
+        op.options = BlockOptions{2};
         break;
       case LayerKind::kUpsample:
         op.kind = OpKind::kResizeNearest;
@@ -91,7 +90,9 @@ class Writer {
 
   // SAME padding puts the odd pixel at the far side. Weights trained otherwise need a PAD.
   void set_window(const Layer& layer, const std::string& name, Op& op) {
-    op.stride_y = op.stride_x = layer.stride;
+    auto& window = op.options.emplace<WindowOptions>();
+    window.stride_y = window.stride_x = layer.stride;
+    window.filter_height = window.filter_width = layer.kernel;
     const int total = std::max(0, layer.kernel - layer.stride);
     if (layer.padding == total / 2) return;
     const int before = layer.padding, after = std::max(0, total - before);
@@ -105,7 +106,7 @@ class Writer {
     graph_.ops.push_back(
         {.kind = OpKind::kPad, .inputs = {op.inputs[0], amounts}, .outputs = {padded}});
     op.inputs[0] = padded;
-    op.padding = Padding::kValid;
+    window.padding = Padding::kValid;
   }
 
   void add_weights(const Layer& layer, const std::string& name, Op& op) {

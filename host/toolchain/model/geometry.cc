@@ -1,0 +1,170 @@
+#include "host/toolchain/model/geometry.h"
+
+#include <algorithm>
+
+#include "host/base/error.h"
+
+namespace ocelli {
+namespace {
+
+using reference::CopyParameters;
+using reference::kMaxRank;
+using reference::StridedView;
+
+// The most that a window may span, or step. It keeps window arithmetic far inside 32 bits.
+constexpr int kMaxWindow = 2048;
+
+reference::WindowAxis window_axis(int input, int filter, int stride, int dilation,
+                                  Padding padding) {
+  const int64_t span = (int64_t{filter} - 1) * dilation + 1;
+  if (std::min({filter, stride, dilation}) < 1 ||
+      std::max<int64_t>({span, stride, dilation}) > kMaxWindow) {
+    throw Error(
+        "filter size {}, stride {} and dilation {} must each be 1 or more, and span {} at most",
+        filter, stride, dilation, kMaxWindow);
+  }
+  if (padding == Padding::kValid && span > input) {
+    throw Error("its window spans {}, more than the unpadded input's {}", span, input);
+  }
+  const int output = ((padding == Padding::kSame ? input - 1 : input - span) / stride) + 1;
+  const int overhang = std::max<int>((output - 1) * stride + span - input, 0);
+  return {input, output, filter, stride, dilation, overhang / 2};
+}
+
+reference::Window dense_window(const Tensor& input, const Tensor& weights) {
+  if (weights.shape.size() != 2 || input.elements() % weights.shape[1] != 0) {
+    throw Error("weights of {} do not fit an input of {}", shape_text(weights.shape),
+                shape_text(input.shape));
+  }
+  const int batch = input.elements() / weights.shape[1];
+  return {{1, 1, 1, 1, 1, 0}, {batch, batch, 1, 1, 1, 0}, weights.shape[1], weights.shape[0]};
+}
+
+// Where dimension 0 of `shape` sits among the kMaxRank loops.
+int first_loop(const Shape& shape) { return kMaxRank - static_cast<int>(shape.size()); }
+
+StridedView broadcast_view(const Shape& shape) {
+  StridedView view = dense_view(shape);
+  const reference::Extents extents = extents_of(shape);
+  for (int d = 0; d < kMaxRank; ++d) {
+    if (extents.of[d] == 1) view.strides[d] = 0;
+  }
+  return view;
+}
+
+reference::ResizeAxis resize_axis(int input, int output, ResizeOptions options) {
+  const int corner = options.align_corners && output > 1 ? 1 : 0;
+  return {input, output, static_cast<float>(input - corner) / static_cast<float>(output - corner),
+          options.half_pixel_centres ? 0.5F : 0.0F, options.align_corners ? 1 : 0};
+}
+
+}  // namespace
+
+const Shape& image_shape(const Graph& graph, const Op& op) {
+  const Shape& shape = graph.input(op).shape;
+  if (shape.size() != 4 || shape[0] != 1) {
+    throw Error("its input is {}, not 1xHxWxC; export the model with a batch size of 1",
+                shape_text(shape));
+  }
+  return shape;
+}
+
+int resolve_axis(int axis, int dimensions) {
+  if (axis < -dimensions || axis >= dimensions) {
+    throw Error("axis {} is not one of its input's {} dimensions", axis, dimensions);
+  }
+  return axis < 0 ? axis + dimensions : axis;
+}
+
+reference::Window window(const Graph& graph, const Op& op) {
+  if (op.kind == OpKind::kFullyConnected) return dense_window(graph.input(op), graph.input(op, 1));
+  const Shape& input = image_shape(graph, op);
+  if (!std::holds_alternative<WindowOptions>(op.options)) {
+    throw Error("its options are missing; the file is corrupt");
+  }
+  const auto o = op.get<WindowOptions>();
+  if (!has_weights(op.kind)) {
+    return {window_axis(input[1], o.filter_height, o.stride_y, 1, o.padding),
+            window_axis(input[2], o.filter_width, o.stride_x, 1, o.padding), input[3], input[3]};
+  }
+  const Shape& weights = graph.input(op, 1).shape;
+  const bool depthwise = op.kind == OpKind::kDepthwiseConv;
+  if (weights.size() != 4 ||
+      (depthwise ? weights[0] != 1 || weights[3] % input[3] != 0 : weights[3] != input[3])) {
+    throw Error("weights of {} do not fit an input of {}{}", shape_text(weights), shape_text(input),
+                depthwise ? "" : "; a grouped convolution must be split into one for each group");
+  }
+  return {window_axis(input[1], weights[1], o.stride_y, o.dilation_y, o.padding),
+          window_axis(input[2], weights[2], o.stride_x, o.dilation_x, o.padding), input[3],
+          weights[depthwise ? 3 : 0]};
+}
+
+std::vector<bool> mean_axes(const Graph& graph, const Op& op) {
+  std::vector<bool> reduced(graph.input(op).shape.size());
+  for (const int axis : graph.input(op, 1).values<int32_t>()) {
+    reduced[resolve_axis(axis, reduced.size())] = true;
+  }
+  return reduced;
+}
+
+reference::Extents extents_of(const Shape& shape) {
+  reference::Extents extents{};
+  std::ranges::fill(extents.of, 1);
+  std::ranges::copy(shape, extents.of + first_loop(shape));
+  return extents;
+}
+
+StridedView dense_view(const Shape& shape) {
+  const reference::Extents extents = extents_of(shape);
+  StridedView view{};
+  for (int d = kMaxRank - 1, stride = 1; d >= 0; stride *= extents.of[d--])
+    view.strides[d] = stride;
+  return view;
+}
+
+reference::ResizeParameters resize_parameters(const Graph& graph, const Op& op) {
+  const Shape& input = graph.input(op).shape;
+  const Shape& output = graph.output(op).shape;
+  const auto o = op.get<ResizeOptions>();
+  return {resize_axis(input[1], output[1], o), resize_axis(input[2], output[2], o), input[3]};
+}
+
+reference::Broadcast broadcast(const Graph& graph, const Op& op) {
+  return {extents_of(graph.output(op).shape), broadcast_view(graph.input(op, 0).shape),
+          broadcast_view(graph.input(op, 1).shape)};
+}
+
+CopyParameters paste(const Shape& part, const Shape& whole, const Shape& corner) {
+  CopyParameters copy{extents_of(part), dense_view(part), dense_view(whole)};
+  for (size_t d = 0; d < corner.size(); ++d) {
+    copy.to.offset += corner[d] * copy.to.strides[first_loop(whole) + d];
+  }
+  return copy;
+}
+
+CopyParameters permute(const Shape& input, std::span<const int32_t> order) {
+  const int rank = input.size();
+  const StridedView dense = dense_view(input);
+  Shape output;
+  StridedView from{};
+  for (const int listed : order) {
+    const int axis = (listed + rank) % rank;
+    from.strides[first_loop(input) + output.size()] = dense.strides[first_loop(input) + axis];
+    output.push_back(input[axis]);
+  }
+  return {extents_of(output), from, dense_view(output)};
+}
+
+CopyParameters slice(const Shape& input, const std::vector<SliceAxis>& axes) {
+  Shape output;
+  StridedView from = dense_view(input);
+  for (const SliceAxis& axis : axes) {
+    int32_t& stride = from.strides[first_loop(input) + output.size()];
+    from.offset += axis.start * stride;
+    stride *= axis.step;
+    output.push_back(axis.count);
+  }
+  return {extents_of(output), from, dense_view(output)};
+}
+
+}  // namespace ocelli
