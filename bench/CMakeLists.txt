@@ -2,7 +2,7 @@ add_executable(random_models random_models_main.cc)
 target_link_libraries(random_models PRIVATE ocelli_toolchain_compiler ocelli_testing)
 
 add_executable(layer_sweep layer_sweep_main.cc)
-target_link_libraries(layer_sweep PRIVATE ocelli_toolchain_emulator)
+target_link_libraries(layer_sweep PRIVATE ocelli_toolchain_emulator ocelli_testing)
 
 add_executable(node_firmware node_firmware_main.cc)
 target_link_libraries(node_firmware PRIVATE ocelli_fleet_demo ocelli_testing_fleet)

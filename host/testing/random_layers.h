@@ -7,7 +7,7 @@
 #include <random>
 #include <vector>
 
-#include "host/toolchain/model/builder.h"
+#include "host/testing/builder.h"
 
 namespace ocelli::testing {
 

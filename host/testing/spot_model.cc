@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <random>
 
-#include "host/toolchain/model/builder.h"
+#include "host/testing/builder.h"
 
 namespace ocelli::testing {
 

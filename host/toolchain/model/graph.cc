@@ -6,6 +6,19 @@
 
 namespace ocelli {
 
+Tensor integer_tensor(const std::vector<int32_t>& values) {
+  const auto* bytes = reinterpret_cast<const uint8_t*>(values.data());
+  return {.type = ElementType::kInt32,
+          .shape = {static_cast<int>(values.size())},
+          .data = {bytes, bytes + values.size() * sizeof(int32_t)}};
+}
+
+Tensor bias_tensor(const std::vector<int32_t>& values, const Tensor& input, const Tensor& weights) {
+  Tensor bias = integer_tensor(values);
+  for (const float scale : weights.scales) bias.scales.push_back(input.scale() * scale);
+  return bias;
+}
+
 std::string_view op_name(OpKind kind) { return traits(kind).builtin.name; }
 
 std::string_view type_name(ElementType type) {

@@ -50,6 +50,9 @@ struct Tensor {
   }
 };
 
+Tensor integer_tensor(const std::vector<int32_t>& values);
+Tensor bias_tensor(const std::vector<int32_t>& values, const Tensor& input, const Tensor& weights);
+
 struct Graph {
   std::vector<Tensor> tensors;
   std::vector<Op> ops;  // in an order in which they can run

@@ -7,7 +7,7 @@
 
 #include "host/testing/golden.h"
 #include "host/testing/testing.h"
-#include "host/toolchain/model/builder.h"
+#include "host/testing/builder.h"
 #include "host/toolchain/model/tflite.h"
 
 namespace ocelli {

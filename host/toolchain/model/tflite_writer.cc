@@ -1,4 +1,3 @@
-#include "host/toolchain/model/builder.h"
 #include "host/toolchain/model/operators.h"
 #include "host/toolchain/model/tflite.h"
 #include "host/toolchain/model/validate.h"

@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "host/testing/testing.h"
-#include "host/toolchain/model/builder.h"
+#include "host/testing/builder.h"
 
 namespace ocelli {
 namespace {

@@ -61,11 +61,7 @@ inline OpTraits row(Kind<kMean>) {
           .shapes = mean_shape,
           .form = form::Mean{},
           .check = mean_parameters,
-          .options = stored_as<schema::MeanOptions>(
-              [](auto& table, auto&, Op& op) { op.options = ReduceOptions{table.keep_dims()}; },
-              [](File& file, auto&, const Op& op) {
-                return schema::CreateMeanOptions(file, op.get<ReduceOptions>().keep_dims);
-              })};
+          .options = stored_as<ReduceOptions>(&schema::MeanOptions::keep_dims, schema::CreateMeanOptions)};
 }
 
 inline OpTraits row(Kind<kSoftmax>) {
@@ -80,11 +76,7 @@ inline OpTraits row(Kind<kSoftmax>) {
           .form = form::Softmax{},
           .check = softmax_parameters,
           .fixed_output = kProbabilities,
-          .options = stored_as<schema::SoftmaxOptions>(
-              [](auto& table, auto&, Op& op) { op.options = SoftmaxOptions{table.beta()}; },
-              [](File& file, auto&, const Op& op) {
-                return schema::CreateSoftmaxOptions(file, op.get<SoftmaxOptions>().beta);
-              })};
+          .options = stored_as<SoftmaxOptions>(&schema::SoftmaxOptions::beta, schema::CreateSoftmaxOptions)};
 }
 
 inline Shapes resized_shape(const Graph& graph, const Op& op) {

@@ -228,11 +228,7 @@ inline OpTraits row(Kind<kSpaceToDepth>) {
           .operands = {{kComputed}},
           .shapes = shapes,
           .form = form::Copies{parts},
-          .options = stored_as<schema::SpaceToDepthOptions>(
-              [](auto& table, auto&, Op& op) { op.options = BlockOptions{table.block_size()}; },
-              [](File& file, auto&, const Op& op) {
-                return schema::CreateSpaceToDepthOptions(file, op.get<BlockOptions>().block_size);
-              })};
+          .options = stored_as<BlockOptions>(&schema::SpaceToDepthOptions::block_size, schema::CreateSpaceToDepthOptions)};
 }
 
 inline OpTraits row(Kind<kTranspose>) {

@@ -55,11 +55,7 @@ inline Function leaky_relu(const Graph& graph, const Op& op) {
 
 inline OpTraits row(Kind<kLeakyRelu>) {
   return unary("LEAKY_RELU", 1, leaky_relu, {},
-               stored_as<schema::LeakyReluOptions>(
-                   [](auto& table, auto&, Op& op) { op.options = LeakyReluOptions{table.alpha()}; },
-                   [](File& file, auto&, const Op& op) {
-                     return schema::CreateLeakyReluOptions(file, op.get<LeakyReluOptions>().alpha);
-                   }));
+               stored_as<LeakyReluOptions>(&schema::LeakyReluOptions::alpha, schema::CreateLeakyReluOptions));
 }
 
 inline Function logistic(const Graph& graph, const Op& op) {

@@ -20,9 +20,6 @@ struct QuantizedFilter {
   std::vector<int32_t> bias{};  // in steps of input scale * weight scale; may be empty
 };
 
-Tensor integer_tensor(const std::vector<int32_t>& values);
-Tensor bias_tensor(const std::vector<int32_t>& values, const Tensor& input, const Tensor& weights);
-
 // Tensors are named by their index. Methods without a Quantization keep their input's. Misuse
 // throws an Error.
 class GraphBuilder {

@@ -1,4 +1,4 @@
-#include "host/toolchain/model/builder.h"
+#include "host/testing/builder.h"
 
 #include "host/base/error.h"
 #include "host/toolchain/model/operators.h"
@@ -25,18 +25,6 @@ Tensor quantised(Quantization quantization, Shape shape = {},
 }
 
 }  // namespace
-
-Tensor integer_tensor(const std::vector<int32_t>& values) {
-  return {.type = ElementType::kInt32,
-          .shape = {static_cast<int>(values.size())},
-          .data = bytes_of(values)};
-}
-
-Tensor bias_tensor(const std::vector<int32_t>& values, const Tensor& input, const Tensor& weights) {
-  Tensor bias = integer_tensor(values);
-  for (const float scale : weights.scales) bias.scales.push_back(input.scale() * scale);
-  return bias;
-}
 
 int GraphBuilder::add_tensor(Tensor tensor) {
   tensor.name = fmt::format("t{}", graph_.tensors.size());
