@@ -7,8 +7,8 @@
 #include <cmath>
 #include <random>
 
-#include "host/toolchain/emulator/inference.h"
 #include "host/testing/builder.h"
+#include "host/toolchain/emulator/inference.h"
 #include "host/toolchain/model/sample_input.h"
 
 namespace ocelli {

@@ -125,7 +125,7 @@ Allocation allocate(const std::vector<Block>& blocks, int alignment, size_t fast
   const Packer packer(blocks, alignment);
   std::vector<int> order(blocks.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater(), [&](int i) { return blocks[i].heat; });
+  std::ranges::stable_sort(order, std::greater(), [&](int i) { return blocks[i].accesses; });
   std::vector<int64_t> fast, arena;
   const int64_t fast_room = std::min<size_t>(fast_bytes, kMaxArenaBytes) / 4 * 4;
   const int64_t fast_used = packer.pack(order, fast_room - nn::kOverread, fast);

@@ -12,8 +12,8 @@ namespace ocelli::compiler {
 
 struct Block {
   int64_t row_bytes;
-  std::vector<Life> rows;  // births never fall, nor do deaths
-  double heat;             // accesses to each byte
+  std::vector<Life> rows;  // in order of birth, and of death
+  double accesses;         // to each byte
 
   int64_t bytes() const { return row_bytes * std::ssize(rows); }
 };
@@ -23,7 +23,7 @@ struct Allocation {
   size_t arena_bytes = 0, fast_bytes = 0;
 };
 
-// The hottest blocks go in the fast region, as far as it has room. The search for a tighter arena
+// The busiest blocks go in the fast region, as far as it has room. The search for a tighter arena
 // stops at `good_enough` bytes.
 Allocation allocate(const std::vector<Block>& blocks, int alignment, size_t fast_bytes,
                     int64_t good_enough);

@@ -9,7 +9,7 @@
 namespace ocelli::compiler {
 namespace {
 
-void tame_if_constant(Filter& filter, int channel) {
+void simplify_if_constant(Filter& filter, int channel) {
   const auto [low, high] = filter.range(channel);
   if (filter.rescales[channel].multiplier != 0 && !filter.is_monotonic(channel)) return;
   const int8_t value = filter.result(channel, low);
@@ -74,7 +74,7 @@ Filter make_filter(const Graph& graph, const Op& op) {
     std::ranges::copy(graph.input(op, 2).values<int32_t>(), filter.bias.begin());
   }
   filter.rescales = channel_rescales(graph, op);
-  for (int channel = 0; channel < channels; ++channel) tame_if_constant(filter, channel);
+  for (int channel = 0; channel < channels; ++channel) simplify_if_constant(filter, channel);
   return filter;
 }
 

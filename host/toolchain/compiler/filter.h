@@ -47,8 +47,8 @@ struct Filter {
 // Whether a convolution needs no windows gathered.
 bool reads_pixel_for_pixel(const nn::reference::Window& window);
 
-// A channel whose output cannot vary, as pruned ones often have absurd constants, gets zero weights
-// and tame constants.
+// A channel with a constant output, as pruned ones have, often comes with an extreme bias or scale.
+// It gets zero weights and ordinary constants that give the same byte.
 Filter make_filter(const Graph& graph, const Op& op);
 
 }  // namespace ocelli::compiler

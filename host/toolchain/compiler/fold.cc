@@ -46,7 +46,7 @@ bool merge_pairs(Program& program, Merge merge) {
       const bool alone = writers.size() == 1 && readers.size() == 1;
       return alone && same_image(program.layers[writers[0]].output, access) ? writers[0] : kNone;
     };
-    // The later of two operands is the one that is worth not keeping.
+    // Merge with the operand that is made last: the earlier one has to be stored anyway.
     if (reader.kind == kMap && !reader.tail.first_table && reader.tail.combination &&
         writer_of(reader.operand) > writer_of(reader.input)) {
       std::swap(reader.input, reader.operand);
@@ -74,7 +74,7 @@ void tabulate_self_combination(LoweredLayer& layer) {
   if (tail.last_table) layer.tail.append(*tail.last_table);
 }
 
-// Whether a layer makes each pixel of its output once, and could make it anywhere.
+// Whether a layer writes each output pixel once, and can leave gaps between the pixels.
 bool makes_pixels(const LoweredLayer& layer) {
   return layer.kind == kConv || layer.kind == kDepthwise || layer.kind == kPool ||
          layer.kind == kResize || layer.kind == kMap;

@@ -38,7 +38,7 @@ Layout lay_out(const Program& program, Scheduler& scheduler, const Partition& pa
     if (users[i].writers.empty() && !program.storages[i].is_port) continue;
     storage_blocks[i] = static_cast<int>(blocks.size());
     blocks.push_back(storage_block(program.storages[i], layout.schedule, i));
-    blocks.back().heat *= accesses(program, users[i]);
+    blocks.back().accesses *= accesses(program, users[i]);
   }
 
   // Scratch holds nothing from one step to the next, so the layers of a segment share theirs.

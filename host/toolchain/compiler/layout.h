@@ -1,4 +1,4 @@
-// One complete answer to when each row is made and where it lives.
+// A schedule together with the addresses of its buffers.
 #pragma once
 
 #include <vector>

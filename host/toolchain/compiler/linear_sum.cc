@@ -11,7 +11,7 @@ namespace reference = nn::reference;
 
 constexpr int kFinestShift = 23;
 constexpr int kSearch = 6;  // how far each factor may stray from its ideal
-// How far the offset may then stray, and with it how near an edge a pair must be to matter.
+// How far the offset may stray. Only pairs within twice this of a rounding edge can constrain it.
 constexpr int64_t kMargin = 2 * 128 * kSearch;
 
 // The offset must be at least, or at most, `bound` - a * x - b * y.

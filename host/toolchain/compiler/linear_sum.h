@@ -1,4 +1,4 @@
-// TFLite's ADD rounds five times, yet it is nearly always one multiply-add away from its inputs.
+// TFLite's ADD rounds five times, yet (a * x + b * y + offset) >> shift nearly always equals it.
 #pragma once
 
 #include <optional>

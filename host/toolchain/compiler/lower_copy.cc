@@ -50,7 +50,7 @@ LoweredLayer copy_layer(const nn::reference::CopyParameters& copy, const Access&
        loops.pop_back()) {
     p.run_bytes *= loops.back().count;
   }
-  // Byte by byte, the innermost loop is the cheap one, so it should be the longest.
+  // When runs are single bytes, only the innermost loop is free of calls, so make it the longest.
   if (p.run_bytes == 1) std::ranges::stable_sort(loops, {}, &Loop::count);
   p.loop_count = static_cast<int32_t>(loops.size());
   std::ranges::copy(loops, p.loops);

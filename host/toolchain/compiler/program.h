@@ -32,11 +32,11 @@ struct Storage {
   }
 };
 
-// A storage seen as an image. Unless that has the storage's height, it needs all rows at once.
+// A storage seen as an image. If their heights differ, the storage is needed whole.
 struct Access {
   int storage = kNone;
   int height = 0, width = 0, channels = 0, element_bytes = 1;
-  // When it is some of the channels of a wider image, which of how many.
+  // For a slice of a wider image's channels: where it starts, and that image's channels.
   int first_channel = 0, all_channels = 0;
 
   int64_t row_elements() const { return int64_t{width} * channels; }
@@ -58,13 +58,13 @@ struct Tail {
 struct LoweredLayer {
   nn::LayerKind kind{};
   Access input{}, operand{}, output{};
-  // The input's rows that each output row needs. Neither bound ever falls.
+  // The input's rows that each output row needs. Both bounds rise with the row, or stay.
   std::vector<Rows> reads{};
   Bytes parameters{};
   Filter filter{};  // of kConv and kDepthwise
   Tail tail{};
   std::vector<int> ops{};  // the graph's operators that it does
-  // For a copy that lays its whole input among the channels of its output, where.
+  // For a copy of a whole input into some channels of the output: the first of those.
   std::optional<int> pastes_at{};
   Kernel kernel{};
 };

@@ -5,9 +5,9 @@
 #include <cstring>
 #include <numeric>
 
+#include "host/testing/builder.h"
 #include "host/testing/golden.h"
 #include "host/testing/testing.h"
-#include "host/testing/builder.h"
 #include "host/toolchain/model/tflite.h"
 
 namespace ocelli {

@@ -3,9 +3,9 @@
 #include <random>
 
 #include "host/base/file.h"
+#include "host/testing/builder.h"
 #include "host/testing/random_graph.h"
 #include "host/testing/testing.h"
-#include "host/testing/builder.h"
 #include "host/toolchain/model/operators.h"
 #include "host/toolchain/model/reference_interpreter.h"
 

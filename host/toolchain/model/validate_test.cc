@@ -3,8 +3,8 @@
 #include <cmath>
 #include <functional>
 
-#include "host/testing/testing.h"
 #include "host/testing/builder.h"
+#include "host/testing/testing.h"
 
 namespace ocelli {
 namespace {

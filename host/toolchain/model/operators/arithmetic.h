@@ -61,7 +61,8 @@ inline OpTraits row(Kind<kMean>) {
           .shapes = mean_shape,
           .form = form::Mean{},
           .check = mean_parameters,
-          .options = stored_as<ReduceOptions>(&schema::MeanOptions::keep_dims, schema::CreateMeanOptions)};
+          .options =
+              stored_as<ReduceOptions>(&schema::MeanOptions::keep_dims, schema::CreateMeanOptions)};
 }
 
 inline OpTraits row(Kind<kSoftmax>) {
@@ -76,7 +77,8 @@ inline OpTraits row(Kind<kSoftmax>) {
           .form = form::Softmax{},
           .check = softmax_parameters,
           .fixed_output = kProbabilities,
-          .options = stored_as<SoftmaxOptions>(&schema::SoftmaxOptions::beta, schema::CreateSoftmaxOptions)};
+          .options = stored_as<SoftmaxOptions>(&schema::SoftmaxOptions::beta,
+                                               schema::CreateSoftmaxOptions)};
 }
 
 inline Shapes resized_shape(const Graph& graph, const Op& op) {

@@ -228,7 +228,8 @@ inline OpTraits row(Kind<kSpaceToDepth>) {
           .operands = {{kComputed}},
           .shapes = shapes,
           .form = form::Copies{parts},
-          .options = stored_as<BlockOptions>(&schema::SpaceToDepthOptions::block_size, schema::CreateSpaceToDepthOptions)};
+          .options = stored_as<BlockOptions>(&schema::SpaceToDepthOptions::block_size,
+                                             schema::CreateSpaceToDepthOptions)};
 }
 
 inline OpTraits row(Kind<kTranspose>) {

@@ -40,12 +40,14 @@ OptionsTable stored_as(Read read, Write write) {
 
 // For options that are a single value.
 template <typename Options, typename Table, typename Value>
-OptionsTable stored_as(Value (Table::*get)() const, flatbuffers::Offset<Table> (*create)(File&, Value)) {
-  return stored_as<Table>([get](auto& table, auto&, Op& op) { op.options = Options{(table.*get)()}; },
-                          [create](File& file, auto&, const Op& op) {
-                            const auto [value] = op.get<Options>();
-                            return create(file, value);
-                          });
+OptionsTable stored_as(Value (Table::*get)() const,
+                       flatbuffers::Offset<Table> (*create)(File&, Value)) {
+  return stored_as<Table>(
+      [get](auto& table, auto&, Op& op) { op.options = Options{(table.*get)()}; },
+      [create](File& file, auto&, const Op& op) {
+        const auto [value] = op.get<Options>();
+        return create(file, value);
+      });
 }
 
 inline int8_t code(Padding padding) { return static_cast<int8_t>(padding); }

@@ -55,7 +55,8 @@ inline Function leaky_relu(const Graph& graph, const Op& op) {
 
 inline OpTraits row(Kind<kLeakyRelu>) {
   return unary("LEAKY_RELU", 1, leaky_relu, {},
-               stored_as<LeakyReluOptions>(&schema::LeakyReluOptions::alpha, schema::CreateLeakyReluOptions));
+               stored_as<LeakyReluOptions>(&schema::LeakyReluOptions::alpha,
+                                           schema::CreateLeakyReluOptions));
 }
 
 inline Function logistic(const Graph& graph, const Op& op) {
