@@ -20,14 +20,15 @@ inline Shapes broadcast_shape(const Graph& graph, const Op& op) {
 }
 
 template <typename Table>
-OpTraits binary(Builtin builtin, OpFunction<int> version, form::Any form, OpFunction<void> check,
+OpTraits binary(Builtin builtin, const OpFunction<int>& version, const form::Any& form,
+                const OpFunction<void>& check,
                 flatbuffers::Offset<Table> (*create)(File&, int8_t activation)) {
   return {.builtin = builtin,
-          .version = std::move(version),
+          .version = version,
           .operands = {{kEither, kEither}},
           .shapes = broadcast_shape,
-          .form = std::move(form),
-          .check = std::move(check),
+          .form = form,
+          .check = check,
           .options = stored_as<Table>(
               [](auto& table, auto&, Op& op) { op.activation = activation(table.activation()); },
               [=](File& file, auto&, const Op& op) { return create(file, code(op.activation)); })};
