@@ -10,5 +10,8 @@ target_link_libraries(node_firmware PRIVATE ocelli_fleet_demo ocelli_testing_fle
 add_executable(fusion_bench fusion_main.cc)
 target_link_libraries(fusion_bench PRIVATE ocelli_testing_fleet)
 
+add_executable(fleet_bench fleet_main.cc)
+target_link_libraries(fleet_bench PRIVATE ocelli_testing_fleet)
+
 add_executable(resize_speed resize_speed_main.cc)
 target_link_libraries(resize_speed PRIVATE ocelli_media)

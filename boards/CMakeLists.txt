@@ -24,6 +24,10 @@ ocelli_firmware_done()
 
 # What the ports share needs no SDK, so it is built, linted and tested here.
 if(OCELLI_TESTS)
+  if(arm_targets)
+    add_test(NAME ports_link COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/ports/shared/link_test.sh
+      ${CMAKE_CURRENT_BINARY_DIR}/cortex-m4/libocelli.a)
+  endif()
   add_library(ocelli_ports STATIC ports/shared/app.c ports/shared/udp.c)
   target_link_libraries(ocelli_ports PUBLIC ocelli_core)
   ocelli_tests(ports ${CMAKE_CURRENT_SOURCE_DIR}/ports LINK ocelli_ports ocelli_toolchain_export)

@@ -451,6 +451,10 @@ typedef struct {
 ocelli_error ocelli_node_init(ocelli_node* node, const ocelli_board* board,
                               const ocelli_node_config* config);
 
+/* The same, but it refuses `paper_format`, so the linker leaves that format's code out. */
+ocelli_error ocelli_node_init_native(ocelli_node* node, const ocelli_board* board,
+                                     const ocelli_node_config* config);
+
 /* Before the start, and whenever the model is to change. The frame in hand is dropped, so the new
  * detector may share the old one's arena. Links and calibration stay. `candidates` is as for
  * ocelli_detector_start, and `ram_bytes` is only added to the reports. */

@@ -56,13 +56,13 @@ class QemuBoard final : public node::Board {
     return true;
   }
 
-  // QEMU's UART stalls while nobody reads the other end, where a real one would talk to the void.
+  // QEMU's UART blocks while nobody reads the other end. A real one would drop the bytes.
   void transmit(node::Address /*to*/, wire::Bytes bytes) override {
-    constexpr uint64_t kPatience = 1'000'000;
+    constexpr uint64_t kTimeoutUs = 1'000'000;
     for (const uint8_t byte : bytes) {
       if (!uart::can_put() && !stalled_) {
         const uint64_t start = real_microseconds();
-        while (!uart::can_put() && real_microseconds() - start < kPatience) uart::sleep();
+        while (!uart::can_put() && real_microseconds() - start < kTimeoutUs) uart::sleep();
       }
       stalled_ = !uart::can_put();
       if (stalled_) return;
@@ -116,7 +116,7 @@ node::Config config_of(const NodeJob& job) {
   config.link.snapshots = job.snapshots != 0;
   config.link.paper_label = job.paper_label;
   if (job.paper != 0) {
-    config.link.format = node::Format::kPaper;
+    config.link.format = node::paper_format;
     config.method = node::Method::kWbf;
   }
   return config;

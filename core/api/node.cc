@@ -98,7 +98,7 @@ void set_unless_zero(T& field, T value) {
   if (value != T{}) field = value;
 }
 
-node::Config from_c(const ocelli_node_config& c, Span<node::Zone> zones) {
+node::Config from_c(const ocelli_node_config& c, node::Format format, Span<node::Zone> zones) {
   node::Config config;
   config.id = c.id;
   set_unless_zero(config.name, c.name);
@@ -107,7 +107,7 @@ node::Config from_c(const ocelli_node_config& c, Span<node::Zone> zones) {
   link.serial = c.serial;
   link.bytes_per_second = c.bytes_per_second;
   set_unless_zero(link.max_packet_bytes, c.max_packet_bytes);
-  link.format = c.paper_format ? node::Format::kPaper : node::Format::kOcelli;
+  link.format = format;
   link.snapshots = c.paper_snapshots;
   link.paper_label = c.paper_label - 1;
   config.method = c.wbf ? node::Method::kWbf : node::Method::kAuto;
@@ -127,24 +127,41 @@ node::Config from_c(const ocelli_node_config& c, Span<node::Zone> zones) {
 }
 
 struct State {
-  State(const ocelli_board& callbacks, const ocelli_node_config& config)
-      : board(callbacks), node(board, from_c(config, zones)) {}
+  State(const ocelli_board& callbacks, const ocelli_node_config& config, node::Format format)
+      : board(callbacks), node(board, from_c(config, format, zones)) {}
 
   node::Zone zones[node::kMaxZones];
   CallbackBoard board;
   node::Node node;
 };
 
+// `format` is null if the one that the configuration asks for is not to be linked.
+Status init(ocelli_node* node, const ocelli_board& board, const ocelli_node_config& config,
+            node::Format format) {
+  Status status;
+  if (!format) status = OCELLI_ERROR(kUnsupported, "paper_format needs ocelli_node_init");
+  if (config.zone_count > node::kMaxZones)
+    status = OCELLI_ERROR(kNoRoom, "a node has at most 8 zones");
+  if (!board.microseconds || !board.capture)
+    status = OCELLI_ERROR(kInvalidArgument, "a board needs a clock and a camera");
+  // A node with no id is safe to hold, and refuses to start.
+  create<State>(node, board, status.ok() ? config : ocelli_node_config{},
+                status.ok() ? format : node::ocelli_format);
+  return status;
+}
+
 }  // namespace
 
 ocelli_error ocelli_node_init(ocelli_node* node, const ocelli_board* board,
                               const ocelli_node_config* config) {
-  const bool fits = config->zone_count <= node::kMaxZones,
-             whole = board->microseconds && board->capture;
-  // A node with no id is safe to hold, and refuses to start.
-  create<State>(node, *board, fits && whole ? *config : ocelli_node_config{});
-  if (!whole) return to_error(OCELLI_ERROR(kInvalidArgument, "a board needs a clock and a camera"));
-  return fits ? nullptr : to_error(OCELLI_ERROR(kNoRoom, "a node has at most 8 zones"));
+  return to_error(
+      init(node, *board, *config, config->paper_format ? node::paper_format : node::ocelli_format));
+}
+
+ocelli_error ocelli_node_init_native(ocelli_node* node, const ocelli_board* board,
+                                     const ocelli_node_config* config) {
+  return to_error(
+      init(node, *board, *config, config->paper_format ? nullptr : node::ocelli_format));
 }
 
 ocelli_error ocelli_node_set_detector(ocelli_node* node, ocelli_detector* detector,

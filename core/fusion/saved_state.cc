@@ -3,6 +3,7 @@
 //   "OCFS", version, camera, frame width and height, next identity, number of peers: 4 bytes each
 //   a Record for each calibrated peer
 //   FNV-1a of all the above
+#include "core/base/fields.h"
 #include "core/base/hash.h"
 #include "core/fusion/fuser.h"
 
@@ -40,55 +41,15 @@ struct Record {
   }
 };
 
-static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__);
-
-// Copies fields into bytes, or out of them if those are const.
-template <typename Byte>
-class Cursor {
- public:
-  explicit Cursor(Span<Byte> bytes) : bytes_(bytes) {}
-
-  template <typename... Fields>
-  void operator()(Fields&... fields) {
-    (copy(fields), ...);
-  }
-
-  // Whether every field fitted, and every float was a number.
-  bool ok() const { return ok_; }
-  Span<Byte> done() const { return bytes_.first(position_); }
-
- private:
-  template <typename Field>
-  void copy(Field& field) {
-    if constexpr (std::is_array_v<Field>) {
-      for (auto& element : field) copy(element);
-    } else if (bytes_.size() - position_ < sizeof field) {
-      ok_ = false;
-    } else {
-      if constexpr (std::is_const_v<Byte>) {
-        std::memcpy(&field, &bytes_[position_], sizeof field);
-        if constexpr (std::is_same_v<Field, float>) ok_ = ok_ && magnitude(field) < 1e18F;
-      } else {
-        std::memcpy(&bytes_[position_], &field, sizeof field);
-      }
-      position_ += sizeof field;
-    }
-  }
-
-  Span<Byte> bytes_;
-  size_t position_ = 0;
-  bool ok_ = true;
-};
-
 // Reads what follows the header.
-bool is_intact(Cursor<const uint8_t> reader, const Header& header) {
+bool is_intact(wire::Bytes bytes, wire::Reader reader, const Header& header) {
   if (header.peers > kMaxPeers || (header.peers > 0 && !header.frame.valid())) return false;
   for (uint32_t i = 0; i < header.peers; ++i) {
     Record record;
     record.for_each_field(reader);
     if (!record.frame.valid() || record.camera == header.camera) return false;
   }
-  const uint32_t expected = fnv1a(reader.done());
+  const uint32_t expected = fnv1a(bytes.first(bytes.size() - reader.rest().size()));
   uint32_t stored = 0;
   reader(stored);
   return reader.ok() && stored == expected;
@@ -101,7 +62,7 @@ size_t Fuser::save(Span<uint8_t> bytes) const {
   for (const Neighbour& neighbour : neighbours_.slots()) {
     if (neighbour.calibration.trusted()) ++header.peers;
   }
-  Cursor<uint8_t> writer(bytes);
+  wire::Writer writer(bytes);
   header.for_each_field(writer);
   for (const Neighbour& neighbour : neighbours_.slots()) {
     if (const Hypothesis* const trusted = neighbour.calibration.trusted()) {
@@ -109,20 +70,19 @@ size_t Fuser::save(Span<uint8_t> bytes) const {
           .for_each_field(writer);
     }
   }
-  uint32_t sum = fnv1a(writer.done());
-  writer(sum);
-  return writer.ok() ? writer.done().size() : 0;
+  writer(fnv1a(writer.kept()));
+  return writer.size() <= bytes.size() ? writer.size() : 0;
 }
 
 Status Fuser::restore(Span<const uint8_t> bytes) {
-  Cursor<const uint8_t> reader(bytes);
+  wire::Reader reader(bytes);
   Header header;
   header.for_each_field(reader);
   if (!reader.ok() || header.magic != kMagic)
     return OCELLI_ERROR(kCorrupt, "not a saved calibration");
   if (header.version > kVersion)
     return OCELLI_ERROR(kUnsupported, "the calibration is from a later release");
-  if (!is_intact(reader, header))
+  if (!is_intact(bytes, reader, header))
     return OCELLI_ERROR(kCorrupt, "the calibration is damaged or cut short");
   if (header.camera != camera_)
     return OCELLI_ERROR(kUnsupported, "the calibration is another camera's");

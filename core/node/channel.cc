@@ -36,8 +36,6 @@ bool Channel::next(Time now, Bytes& packet, Address& from) {
     packet = {buffer_, fetch(buffer_, from)};
     return !packet.empty();
   }
-  const auto wanted =
-      config_.format == Format::kPaper ? wire::SerialKind::kDetections : wire::SerialKind::kPacket;
   for (int i = 0; i < kMostChunks; ++i) {
     // New bytes go in first, or after a long step the parser would take the line to have paused.
     Address unused = 0;
@@ -46,7 +44,7 @@ bool Channel::next(Time now, Bytes& packet, Address& from) {
     unfed_ = unfed_.subspan(parser_.feed(unfed_, now));
     for (wire::SerialItem item; parser_.next(now, item);) {
       packet = item.bytes;
-      if (item.kind == wanted) return true;
+      if (item.kind == wanted_) return true;
     }
     if (quiet) break;
   }

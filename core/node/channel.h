@@ -20,6 +20,12 @@ class Channel final : public Transmitter {
   // Bytes that are ready for the line.
   void transmit_raw(Address to, Bytes bytes);
 
+  // On a serial line, takes packets of another format in place of our own.
+  void listen_for(wire::SerialKind kind, wire::SerialParser::Matcher matcher) {
+    wanted_ = kind;
+    parser_ = wire::SerialParser(buffer_, matcher);
+  }
+
   // The next packet of the configured format, valid until the next call. False if none is waiting.
   bool next(Time now, Bytes& packet, Address& from);
 
@@ -40,6 +46,7 @@ class Channel final : public Transmitter {
   const LinkConfig& config_;
   Metrics& metrics_;
   Time busy_until_ = 0;
+  wire::SerialKind wanted_ = wire::SerialKind::kPacket;
 
   // One datagram, or the parser's bytes.
   uint8_t buffer_[2 + wire::kMaxPaperBytes] = {};

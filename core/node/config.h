@@ -8,14 +8,18 @@
 
 namespace ocelli::node {
 
-enum class Format : uint8_t {
-  kOcelli,  // authenticated; with no key, the node works alone
-  kPaper,   // open to anyone, and of one class
-};
+class Protocol;
+struct ProtocolRoom;
+struct NodeParts;
+
+// A wire format is the function that makes its protocol; see protocol.h.
+using Format = Protocol& (*)(ProtocolRoom&, const NodeParts&);
+Protocol& ocelli_format(ProtocolRoom& room, const NodeParts& node);  // authenticated; needs a key
+Protocol& paper_format(ProtocolRoom& room, const NodeParts& node);   // open, and of one class
 
 enum class Method : uint8_t {
   kAuto,  // learn the geometry, fuse and track
-  kWbf,   // the paper's, in raw coordinates: only for cameras that share one view
+  kWbf,   // weighted boxes fusion in raw coordinates: only for cameras that share one view
 };
 
 // In milliwatts. The defaults are the nominal figures of the paper's Table 11.
@@ -24,7 +28,7 @@ struct Power {
 };
 
 struct LinkConfig {
-  Format format = Format::kOcelli;
+  Format format = ocelli_format;
   wire::Key key;
   bool serial = false;  // a stream of bytes that needs framing, rather than datagrams
 

@@ -3,7 +3,7 @@
 namespace ocelli::node {
 namespace {
 
-using Standing = Arrival::Standing;
+using Verdict = Arrival::Verdict;
 using wire::Header;
 using wire::Kind;
 
@@ -42,7 +42,7 @@ Link* Links::find(NodeId id) const {
   return nullptr;
 }
 
-Time Links::patience(uint32_t pace) const { return 8 * offline_after(std::max(pace, self_.pace)); }
+Time Links::expiry(uint32_t pace) const { return 8 * offline_after(std::max(pace, self_.pace)); }
 
 Arrival Links::receive(Bytes bytes, Address from, Time now) {
   Arrival arrival;
@@ -63,24 +63,24 @@ Arrival Links::receive(Bytes bytes, Address from, Time now) {
 
   Link* const link = find(header.from);
   if (link && link->newest.session == header.session) arrival.link = link;
-  arrival.standing = Standing::kUnproven;
+  arrival.verdict = Verdict::kUnproven;
   if (is_hello) {
     judge_hello(arrival);
     return arrival;
   }
 
   const bool recent = header.echo_session == self_.session && header.echo_sent <= now &&
-                      now - header.echo_sent < patience(header.pace);
+                      now - header.echo_sent < expiry(header.pace);
   if (recent && arrival.link) {
     if (header.echo_sent > link->floor && is_unseen(*link, header)) take(*link, arrival);
   } else if (recent && link) {
     judge_new_session(*link, arrival);
   } else if (recent && header.echo_sent > forgotten_) {
-    arrival.standing = Standing::kProven;
+    arrival.verdict = Verdict::kProven;
   }
-  if (arrival.standing != Standing::kUnproven) return arrival;
+  if (arrival.verdict != Verdict::kUnproven) return arrival;
   ++counters_.replayed;
-  if (link && link->online(now) && !link->twin.due(now)) arrival.standing = Standing::kDropped;
+  if (link && link->online(now) && !link->twin.due(now)) arrival.verdict = Verdict::kDropped;
   return arrival;
 }
 
@@ -98,7 +98,7 @@ void Links::judge_hello(Arrival& arrival) {
   Link* const link = arrival.link;
   if (link && arrival.packet.header.sent <= link->newest_hello) {
     ++counters_.replayed;
-    arrival.standing = Standing::kDropped;
+    arrival.verdict = Verdict::kDropped;
     return;
   }
   if (link) link->newest_hello = arrival.packet.header.sent;
@@ -113,7 +113,7 @@ void Links::judge_new_session(Link& link, Arrival& arrival) {
   } else if (header.echo_sent > link.last_session_ended) {
     link.last_session_ended = arrival.time;
     if (link.twin.take(arrival.time)) notice(arrival, Notice::Kind::kSameId, header.from);
-    arrival.standing = Standing::kDropped;
+    arrival.verdict = Verdict::kDropped;
     refuse();
   }
 }
@@ -149,7 +149,7 @@ void Links::bind_to(Link& link, Arrival& arrival, Time floor) {
   link.last_session_ended = arrival.time;
   link.newest = arrival.packet.header;
   --link.newest.sequence;
-  link.sequence = self_.sequence;  // past any knock that this session has had from me
+  link.sequence = self_.sequence;  // above that of any knock already sent to this session
   link.newest_hello = -1;
   link.floor = floor;
   link.window = 0;
@@ -179,7 +179,7 @@ void Links::take(Link& link, Arrival& arrival) {
   link.heard = arrival.time;
   link.clock.observe(header, arrival.time);
   ++counters_.accepted;
-  arrival.standing = Standing::kAccepted;
+  arrival.verdict = Verdict::kAccepted;
   arrival.link = &link;
 }
 
@@ -235,11 +235,11 @@ void Links::heartbeat(Link& link, Time now) {
 }
 
 void Links::keep_alive(Link& link, Time interval, Time now) {
-  if (now - link.heard > patience(link.newest.pace)) {
+  if (now - link.heard > expiry(link.newest.pace)) {
     drop(link);
     return;
   }
-  // Before a few lost packets are taken for a death, ask.
+  // Ask for an answer before a few lost packets make the peer look offline.
   const bool overdue = ((link.flags | self_.flags) & wire::kWants) != 0 && link.online(now) &&
                        now - link.heard > offline_after(link.newest.pace) / 2;
   if (now - link.told <= (overdue ? interval / 3 : interval)) return;

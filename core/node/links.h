@@ -59,13 +59,13 @@ struct Greeting {
 };
 
 struct Arrival {
-  enum class Standing : uint8_t {
+  enum class Verdict : uint8_t {
     kDropped,
     kUnproven,  // authentic, but perhaps old: the most to do is to knock
     kProven,    // fresh, from a node with no link: admit it or refuse it
     kAccepted,
   };
-  Standing standing = Standing::kDropped;
+  Verdict verdict = Verdict::kDropped;
   wire::Packet packet;
   Address address = 0;
   Time time = 0;
@@ -122,7 +122,7 @@ class Links {
   void judge_new_session(Link& link, Arrival& arrival);
   void bind_to(Link& link, Arrival& arrival, Time floor);
   void take(Link& link, Arrival& arrival);
-  Time patience(uint32_t pace) const;
+  Time expiry(uint32_t pace) const;
 
   wire::Header reply_to(const Greeting& theirs, Time now) const;
   wire::Header next_header(Link& link, wire::Kind kind, Time now) const;

@@ -1,16 +1,18 @@
 #include "core/node/mesh.h"
 
+#include "core/node/session.h"
+
 namespace ocelli::node {
 namespace {
 
-using Standing = Arrival::Standing;
+using Verdict = Arrival::Verdict;
 using wire::Header;
 using wire::Kind;
 
 // In milliseconds.
 constexpr Time kHeartbeat = 1000;
 constexpr Time kHelloSpacing = 40, kRarestHello = 8000;
-constexpr Time kJumpInterval = 30'000;  // a fair trial, for a peer that has jumped the queue
+constexpr Time kJumpInterval = 30'000;  // between two peers that get a slot out of turn
 
 constexpr float kLossy = 0.1F;
 
@@ -26,10 +28,22 @@ Rank rank_of(const Header& header, bool wanted) {
 
 }  // namespace
 
-void Mesh::start(const wire::Key& key, NodeId id, uint64_t session) {
-  links_.start(key, id, session);
+Protocol& ocelli_format(ProtocolRoom& room, const NodeParts& node) {
+  return node.config_.link.key.empty() ? room.make<Protocol>(node) : room.make<Mesh>(node);
+}
+
+Status Mesh::set_labels(int /*count*/, uint32_t hash) {
+  links_.self().labels = hash;
+  return {};
+}
+
+Status Mesh::start() {
+  uint64_t session = 0;
+  OCELLI_TRY(begin_session(board_, config_, session));
+  links_.start(config_.link.key, config_.id, session);
   random_ = Random(session);
-  strangers_.start_after(id);
+  strangers_.start_after(config_.id);
+  return {};
 }
 
 bool Mesh::clashes(const Header& header) const {
@@ -64,9 +78,9 @@ void Mesh::receive(Bytes bytes, Address from, Time now) {
     }
     board_.notify(arrival.notice);
   }
-  if (arrival.standing == Standing::kUnproven) return greet(arrival);
-  if (arrival.standing == Standing::kProven && !admit(arrival)) return;
-  if (arrival.standing == Standing::kAccepted) serve(arrival);
+  if (arrival.verdict == Verdict::kUnproven) return greet(arrival);
+  if (arrival.verdict == Verdict::kProven && !admit(arrival)) return;
+  if (arrival.verdict == Verdict::kAccepted) serve(arrival);
 }
 
 void Mesh::greet(const Arrival& arrival) {
@@ -172,7 +186,8 @@ void Mesh::tick(uint32_t frame_interval, bool blind, Time now) {
   for (Link& link : table_) {
     if (!link.used) continue;
     review(link, now);
-    // One that nobody wants stays long enough for the other side to hear of that.
+    // An unwanted link is kept for three heartbeats, so that the other side learns that it is
+    // unwanted.
     if (now - link.needed > 3 * heartbeat) {
       links_.drop(link);
     } else {
@@ -181,13 +196,13 @@ void Mesh::tick(uint32_t frame_interval, bool blind, Time now) {
   }
 }
 
-void Mesh::share(uint32_t number, const fusion::Observation& observation, Time now) {
+void Mesh::share(const Report& so_far, const fusion::Observation& observation, Time now) {
   const size_t room =
       (channel_.body_bytes() - wire::kFrameBodyBytes) / sizeof(fusion::PackedDetection);
   const wire::FrameBody body = {
-      number, static_cast<fusion::Millis>(now) - observation.captured, observation.frame,
+      so_far.number, static_cast<fusion::Millis>(now) - observation.captured, observation.frame,
       observation.detections.first(std::min(room, observation.detections.size()))};
-  // Where the rate does not reach to all, they take turns.
+  // If the rate is too low to serve every peer, the next frame starts where this one stopped.
   for (int i = 0; i < kMaxLinks && channel_.has_credit(now); ++i) {
     Link& link = table_[first_served_];
     first_served_ = (first_served_ + 1) % kMaxLinks;

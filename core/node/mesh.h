@@ -2,38 +2,32 @@
 // those that ask for them, and reports to any hub.
 //
 // Its table of links is fixed, so in a fleet of any size its memory and unicast traffic are
-// bounded. Strangers take turns in the Fuser's spare slots, in the order of their ids, starting
-// from mine.
+// bounded. Nodes not yet known to overlap take turns in the Fuser's spare slots, in the order of
+// their ids, starting from this node's.
 #pragma once
 
-#include "core/node/channel.h"
 #include "core/node/links.h"
-#include "core/node/peers.h"
+#include "core/node/protocol.h"
 #include "core/node/strangers.h"
 
 namespace ocelli::node {
 
-class Mesh {
+class Mesh final : public Protocol {
  public:
   static constexpr int kMaxLinks = 20;
 
-  // All must outlive it.
-  Mesh(Board& board, Channel& channel, Peers& peers, const Profile& profile)
-      : board_(board), channel_(channel), peers_(peers), profile_(profile) {}
+  using Protocol::Protocol;
   Mesh(const Mesh&) = delete;
   Mesh& operator=(const Mesh&) = delete;
 
-  void start(const wire::Key& key, NodeId id, uint64_t session);
-  void set_labels(uint32_t hash) { links_.self().labels = hash; }
-
-  void receive(Bytes bytes, Address from, Time now);
-  // Sends the hellos and heartbeats that are due.
-  void tick(uint32_t frame_interval, bool blind, Time now);
-
-  void share(uint32_t number, const fusion::Observation& observation, Time now);
-  // Fills in what the links know.
-  void describe(Report& report, Time now) const;
-  void publish(const Report& report, Time now);
+  Status set_labels(int count, uint32_t hash) override;
+  Status start() override;
+  bool listens() const override { return true; }
+  void receive(Bytes bytes, Address from, Time now) override;
+  void tick(uint32_t frame_interval, bool blind, Time now) override;
+  void share(const Report& so_far, const fusion::Observation& observation, Time now) override;
+  void describe(Report& report, Time now) const override;
+  void publish(const Report& report, Time now) override;
 
  private:
   bool clashes(const wire::Header& header) const;
@@ -50,10 +44,6 @@ class Mesh {
   void deliver_parts(Link& link, wire::Kind kind, uint32_t number, const Message& message,
                      Time now);
 
-  Board& board_;
-  Channel& channel_;
-  Peers& peers_;
-  const Profile& profile_;
   Link table_[kMaxLinks];
   Links links_{table_, channel_};
   Random random_;

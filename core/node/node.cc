@@ -1,6 +1,6 @@
 #include "core/node/node.h"
 
-#include "core/node/session.h"
+#include "core/node/links.h"
 
 namespace ocelli::node {
 namespace {
@@ -12,11 +12,8 @@ constexpr Time kTickInterval = 50, kSaveInterval = 3'600'000;
 Status check(const Config& config) {
   const LinkConfig& link = config.link;
   if (config.id == 0) return OCELLI_ERROR(kInvalidArgument, "a node needs an id, from 1");
-  if (link.format == Format::kPaper && config.id > UINT8_MAX) {
-    return OCELLI_ERROR(kInvalidArgument, "the paper's format has ids from 1 to 255");
-  }
-  if (link.snapshots && (link.format != Format::kPaper || !link.serial)) {
-    return OCELLI_ERROR(kInvalidArgument, "snapshots need the paper's format on a serial line");
+  if (link.snapshots && (link.format == ocelli_format || !link.serial)) {
+    return OCELLI_ERROR(kInvalidArgument, "snapshots need the open format on a serial line");
   }
   if (link.max_packet_bytes < kLeastPacketBytes) {
     return OCELLI_ERROR(kInvalidArgument, "the link must carry packets of at least 100 bytes");
@@ -96,14 +93,9 @@ Status Node::set_model(const Model& model) {
   }
   if (model.detector && model.memory.empty())
     return OCELLI_ERROR(kNoRoom, "a detector needs memory for boxes");
-  const auto count = std::count(labels.begin(), labels.end(), 0);
-  const int32_t shared = config_.link.paper_label;
-  if (speaks_paper() && (shared >= count || (shared < 0 && count > 1))) {
-    return OCELLI_ERROR(kInvalidArgument,
-                        "the paper's format has no classes, so choose one of the model's to share");
-  }
-
   const uint32_t hash = hash_of(labels);
+  OCELLI_TRY(protocol_.set_labels(std::count(labels.begin(), labels.end(), 0), hash));
+
   if (started_ && hash != labels_hash_) {
     // The tracks' classes are now meaningless, but the geometry is not.
     const size_t size = fuser().save(scratch_.state);
@@ -113,7 +105,6 @@ Status Node::set_model(const Model& model) {
   model_ = model;
   profile_.labels = labels;
   labels_hash_ = hash;
-  mesh_.set_labels(hash);
   inferring_ = false;
   return {};
 }
@@ -125,11 +116,7 @@ Status Node::start() {
   OCELLI_TRY(check(config_));
   counter_ = {};
   for (const Zone& zone : config_.zones) OCELLI_TRY(counter_.add(zone.shape));
-  if (on_mesh()) {
-    uint64_t session = 0;
-    OCELLI_TRY(begin_session(board_, config_, session));
-    mesh_.start(config_.link.key, config_.id, session);
-  }
+  OCELLI_TRY(protocol_.start());
   restore(std::min(board_.load(Record::kCalibration, scratch_.state), sizeof scratch_.state));
   started_ = true;
   reported_us_ = board_.microseconds();
@@ -155,7 +142,7 @@ void Node::save() {
   next_save_ = now() + kSaveInterval;
 }
 
-// Seldom enough for flash.
+// Saves at most once in ten seconds, to spare the flash.
 void Node::save_when_due() {
   unsaved_ |= peers_.take_changes();
   if ((unsaved_ || now() >= next_save_) && saved_.take(now())) save();
@@ -185,18 +172,14 @@ bool Node::step() {
 }
 
 void Node::drain() {
-  if (!on_mesh() && !speaks_paper()) return;
+  if (!protocol_.listens()) return;
   Bytes packet;
   Address from = 0;
   for (int i = 0; i < kMostPackets; ++i) {
     const uint64_t start = board_.microseconds();
     const uint32_t answering = metrics_.transmit_us;
     if (!channel_.next(start / 1000, packet, from)) return;
-    if (speaks_paper()) {
-      paper_.receive(packet, start / 1000);
-    } else {
-      mesh_.receive(packet, from, start / 1000);
-    }
+    protocol_.receive(packet, from, start / 1000);
     metrics_.receive_us += board_.microseconds() - start - (metrics_.transmit_us - answering);
   }
 }
@@ -212,7 +195,7 @@ void Node::tick() {
     board_.notify({Notice::Kind::kBlind, config_.id});
   }
   peers_.watch(time);
-  if (on_mesh()) mesh_.tick(pace_.interval(), blind_, time);
+  protocol_.tick(pace_.interval(), blind_, time);
 }
 
 bool Node::begin_frame() {
@@ -245,6 +228,10 @@ bool Node::begin_frame() {
 
 void Node::end_frame(Span<const Detection> own) {
   Report report;
+  report.node = config_.id;
+  report.number = number_++;
+  report.captured = captured_;
+  report.image = frame_.image.pixels ? &frame_.image : nullptr;
   report.frame = {frame_.image.upright_width(), frame_.image.upright_height()};
   report.own = own;
   pace_.tick(now());
@@ -255,8 +242,7 @@ void Node::end_frame(Span<const Detection> own) {
     const Stopwatch stopwatch(board_, metrics_.fuse_us);
     observation = peers_.fuser().see(captured_, report.frame, own);
   }
-  if (speaks_paper()) paper_.share(frame_.image, own, now());
-  if (on_mesh()) mesh_.share(number_, observation, now());
+  protocol_.share(report, observation, now());
   drain();
   peers_.watch(now());
   fusion::Passage passages[kMaxPassages];
@@ -275,16 +261,11 @@ void Node::end_frame(Span<const Detection> own) {
 
   complete(report);
   board_.report(report);
-  if (on_mesh()) mesh_.publish(report, now());
+  protocol_.publish(report, now());
   save_when_due();
 }
 
 void Node::complete(Report& report) {
-  report.node = config_.id;
-  report.number = number_++;
-  report.captured = captured_;
-  report.image = frame_.image.pixels ? &frame_.image : nullptr;
-
   Metrics& metrics = report.metrics = std::exchange(metrics_, {});
   const uint64_t time_us = board_.microseconds();
   metrics.interval_us =
@@ -296,13 +277,9 @@ void Node::complete(Report& report) {
 
   const Time time = time_us / 1000;
   peers_.describe(report, time);
-  if (speaks_paper()) {
-    paper_.describe(report, time);
-  } else {
-    mesh_.describe(report, time);
-  }
+  protocol_.describe(report, time);
   report.counters.malformed += channel_.broken();
-  // The paper counts raw boxes, so like for like is all that some camera sees, confirmed or not.
+  // Own and peer boxes are counted raw, so fused objects count whether confirmed or not.
   const auto is_seen = [](const fusion::FusedObject& object) { return object.seen_by != 0; };
   coverage_.add(metrics.own, metrics.peer,
                 std::count_if(report.candidates.begin(), report.candidates.end(), is_seen));

@@ -12,8 +12,7 @@
 // thread, and call none of its functions from inside the Board's.
 #pragma once
 
-#include "core/node/mesh.h"
-#include "core/node/paper_link.h"
+#include "core/node/protocol.h"
 #include "core/vision/detector.h"
 
 namespace ocelli::node {
@@ -56,8 +55,6 @@ class Node {
   const Profile& profile() const { return profile_; }
 
  private:
-  bool speaks_paper() const { return config_.link.format == Format::kPaper; }
-  bool on_mesh() const { return !speaks_paper() && !config_.link.key.empty(); }
   Time now() { return board_.microseconds() / 1000; }
 
   void restore(size_t size);
@@ -76,8 +73,8 @@ class Node {
   Metrics metrics_;  // of the frame in hand
   Channel channel_{board_, config_.link, metrics_};
   Peers peers_{board_, config_};
-  Mesh mesh_{board_, channel_, peers_, profile_};
-  PaperLink paper_{board_, channel_, peers_, config_};
+  ProtocolRoom room_;
+  Protocol& protocol_ = config_.link.format(room_, {board_, channel_, peers_, config_, profile_});
 
   bool started_ = false, inferring_ = false, blind_ = false;
   Frame frame_;

@@ -41,7 +41,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   Config config;
   config.id = 1;
   config.link.key = kKey;
-  config.link.format = (choices & 1) != 0 ? Format::kPaper : Format::kOcelli;
+  config.link.format = (choices & 1) != 0 ? paper_format : ocelli_format;
   config.method = (choices & 2) != 0 ? Method::kWbf : Method::kAuto;
   FuzzedBoard board;
   const auto node = std::make_unique<Node>(board, config);
@@ -74,7 +74,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     const Bytes body = input.take_bytes(input.take(1));
     wire::PacketWriter writer(header);
     writer.body().put_bytes(body);
-    board.waiting = config.link.format == Format::kPaper ? body : writer.seal(board.hmac);
+    board.waiting = config.link.format == paper_format ? body : writer.seal(board.hmac);
     node->step();
   }
   return 0;

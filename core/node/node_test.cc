@@ -82,7 +82,7 @@ class NodeTest : public ::testing::Test {
     return (status.ok() ? node->start() : status).message();
   }
   void speak_paper() {
-    config.link.format = Format::kPaper;
+    config.link.format = paper_format;
     config.method = Method::kWbf;
   }
   void frame(std::vector<Detection> seen) {

@@ -4,31 +4,30 @@
 // and it takes an empty list to mean "I see nothing".
 #pragma once
 
-#include "core/node/channel.h"
-#include "core/node/peers.h"
+#include "core/node/protocol.h"
 
 namespace ocelli::node {
 
-class PaperLink {
+class PaperLink final : public Protocol {
  public:
-  // All must outlive it.
-  PaperLink(Board& board, Channel& channel, Peers& peers, const Config& config)
-      : board_(board), channel_(channel), peers_(peers), config_(config) {}
+  explicit PaperLink(const NodeParts& node) : Protocol(node) {
+    channel_.listen_for(wire::SerialKind::kDetections, wire::match_paper);
+  }
 
-  void receive(Bytes bytes, Time now);
-  void share(const ImageView& image, Span<const Detection> detections, Time now);
-  void describe(Report& report, Time now) const;
+  Status set_labels(int count, uint32_t hash) override;
+  Status start() override;
+  bool listens() const override { return true; }
+  void receive(Bytes bytes, Address from, Time now) override;
+  void share(const Report& so_far, const fusion::Observation& observation, Time now) override;
+  void describe(Report& report, Time now) const override;
 
  private:
   static constexpr int kRemembered = 16;
 
   int label() const { return std::max<int32_t>(config_.link.paper_label, 0); }
+  void take(int slot, const wire::PaperDetections& packet, Time now);
   void send_pixels(const ImageView& image);
 
-  Board& board_;
-  Channel& channel_;
-  Peers& peers_;
-  const Config& config_;
   Counters counters_;
   uint32_t hashes_[kRemembered] = {};  // of my last packets, to tell their echoes from a twin's
   Reminder same_id_;

@@ -50,32 +50,20 @@ void Peers::take(int slot, uint32_t number, const fusion::Observation& observati
   if (magnitude(lead) < 10 && (number == peer.number || lead < 0)) return;
   peer.number = number;
   peer.captured = observation.captured;
-  peer.boxes = observation.detections.size();
+  replace_boxes(slot, observation.detections.size());
   if (config_.method == Method::kAuto) {
     fuser_.receive(observation);
     return;
   }
-  raw_.clear(1 + slot);
   for (const fusion::PackedDetection& packed : observation.detections) {
     raw_.add(1 + slot, unpack(packed, observation.frame).detection, observation.frame);
   }
 }
 
-void Peers::take(int slot, Span<const wire::WireDet> boxes, int label, Time now) {
-  constexpr fusion::FrameSize kFrame = {wire::kPaperSide, wire::kPaperSide};
-  const bool raw = config_.method == Method::kWbf;
-  fusion::PackedDetection shared[fusion::kMaxSharedDetections];
-  size_t count = 0;
+RawFusion& Peers::replace_boxes(int slot, size_t count) {
+  slots_[slot].boxes = count;
   raw_.clear(1 + slot);
-  for (const wire::WireDet& box : boxes) {
-    Detection detection = to_detection(box);
-    detection.label = label;
-    if (raw) raw_.add(1 + slot, detection, kFrame);
-    if (count < fusion::kMaxSharedDetections) shared[count++] = fusion::pack({detection}, kFrame);
-  }
-  slots_[slot].boxes = boxes.size();
-  if (raw) return;
-  fuser_.receive({slots_[slot].id, static_cast<fusion::Millis>(now), kFrame, {shared, count}});
+  return raw_;
 }
 
 void Peers::watch(Time now) {

@@ -5,7 +5,6 @@
 #include "core/node/board.h"
 #include "core/node/pace.h"
 #include "core/node/raw_fusion.h"
-#include "core/wire/paper.h"
 
 namespace ocelli::node {
 
@@ -31,7 +30,8 @@ class Peers {
   // `pace` is 0 if the peer does not say.
   void hear(int slot, uint32_t pace, bool blind, Time now);
   void take(int slot, uint32_t number, const fusion::Observation& observation);
-  void take(int slot, Span<const wire::WireDet> boxes, int label, Time now);
+  // Drops the peer's raw boxes, and returns where to add the `count` new ones.
+  RawFusion& replace_boxes(int slot, size_t count);
 
   // Notices who has come and gone.
   void watch(Time now);

@@ -1,5 +1,4 @@
-// The paper's fusion on a node: each peer's newest boxes and my own, merged by WBF with no
-// geometry.
+// The method wbf on a node: its own boxes and each peer's newest, merged with no geometry.
 #pragma once
 
 #include "core/fusion/fuser.h"

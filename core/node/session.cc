@@ -11,8 +11,7 @@ bool count_boot(Board& board, uint64_t& boots) {
   wire::Reader reader({record, std::min(board.load(Record::kBootCount, record), sizeof record)});
   boots = (reader.take(1) == kVersion ? reader.take(8) : 0) + 1;
   wire::Writer writer(record);
-  writer.put(kVersion, 1);
-  writer.put(boots, 8);
+  writer(kVersion, boots);
   return board.store(Record::kBootCount, record);
 }
 
@@ -30,11 +29,7 @@ Status begin_session(Board& board, const Config& config, uint64_t& session) {
   // The first byte is not that of a packet, so this signature can never serve as a tag.
   uint8_t seed[48];
   wire::Writer writer(seed);
-  writer.put('S', 1);
-  writer.put(config.id, 4);
-  writer.put(boots, 8);
-  writer.put(board.microseconds(), 8);
-  writer.put_bytes(entropy);
+  writer('S', config.id, boots, board.microseconds(), entropy);
   const wire::Digest digest = wire::Hmac(config.link.key).sign(writer.kept());
   session = wire::Reader(digest.bytes).take(8);
   return {};

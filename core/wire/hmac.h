@@ -2,7 +2,7 @@
 // randomness cannot give the fleet's key away.
 #pragma once
 
-#include "core/wire/bytes.h"
+#include "core/base/fields.h"
 
 namespace ocelli::wire {
 

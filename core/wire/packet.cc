@@ -6,24 +6,25 @@ namespace {
 constexpr uint8_t kMagic = 0xCE, kVersion = 1;
 constexpr uint32_t kMax24Bits = 0xFFFFFF;
 
+// `pace` is Header::pace in tenths of a second.
+template <typename Coder>
+void code_header(Coder& coder, Header& header, uint16_t& pace) {
+  coder(header.kind, header.flags, header.from, header.session);
+  coder.whole(header.sent, 6);
+  coder(pace, header.labels);
+  if (header.kind == Kind::kHello) return;
+  coder(header.to, header.sequence, header.echo_session);
+  coder.whole(header.echo_sent, 6);
+  coder.whole(header.held, 3);
+}
+
 }  // namespace
 
-PacketWriter::PacketWriter(const Header& header) {
-  writer_.put(kMagic, 1);
-  writer_.put(kVersion, 1);
-  writer_.put(static_cast<uint8_t>(header.kind), 1);
-  writer_.put(header.flags, 1);
-  writer_.put(header.from, 4);
-  writer_.put(header.session, 8);
-  writer_.put(header.sent, 6);
-  writer_.put(std::min<uint32_t>(header.pace / 100, UINT16_MAX), 2);
-  writer_.put(header.labels, 4);
-  if (header.kind == Kind::kHello) return;
-  writer_.put(header.to, 4);
-  writer_.put(header.sequence, 4);
-  writer_.put(header.echo_session, 8);
-  writer_.put(header.echo_sent, 6);
-  writer_.put(std::min(header.held, kMax24Bits), 3);
+PacketWriter::PacketWriter(Header header) {
+  uint16_t pace = std::min<uint32_t>(header.pace / 100, UINT16_MAX);
+  header.held = std::min(header.held, kMax24Bits);
+  writer_(kMagic, kVersion);
+  code_header(writer_, header, pace);
 }
 
 Bytes PacketWriter::seal(const Hmac& hmac) {
@@ -40,20 +41,9 @@ ParseError unseal(Bytes bytes, const Hmac& hmac, Packet& packet) {
 
   Reader reader(message.subspan(2));
   Header header;
-  header.kind = static_cast<Kind>(reader.take(1));
-  header.flags = reader.take(1);
-  header.from = reader.take(4);
-  header.session = reader.take(8);
-  header.sent = reader.take(6);
-  header.pace = reader.take(2) * 100;
-  header.labels = reader.take(4);
-  if (header.kind != Kind::kHello) {
-    header.to = reader.take(4);
-    header.sequence = reader.take(4);
-    header.echo_session = reader.take(8);
-    header.echo_sent = reader.take(6);
-    header.held = reader.take(3);
-  }
+  uint16_t pace = 0;
+  code_header(reader, header, pace);
+  header.pace = pace * 100;
   if (!reader.ok()) return ParseError::kMalformed;
   if (!hmac.verify(message, bytes.subspan(message.size()))) return ParseError::kForged;
   packet = {header, reader.rest()};
@@ -81,17 +71,13 @@ bool decode(Bytes bytes, FrameBody& body) {
 }
 
 void encode(const Part& part, Writer& writer) {
-  writer.put(part.message, 4);
-  writer.put(part.total, 2);
-  writer.put(part.offset, 2);
+  writer(part.message, part.total, part.offset);
   writer.put_bytes(part.bytes);
 }
 
 bool decode(Bytes bytes, Part& part) {
   Reader reader(bytes);
-  part.message = reader.take(4);
-  part.total = reader.take(2);
-  part.offset = reader.take(2);
+  reader(part.message, part.total, part.offset);
   part.bytes = reader.rest();
   return reader.ok() && !part.bytes.empty() && part.offset + part.bytes.size() <= part.total;
 }

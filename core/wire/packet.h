@@ -67,7 +67,7 @@ struct Packet {
 // Builds a packet: put the body, then seal.
 class PacketWriter {
  public:
-  explicit PacketWriter(const Header& header);
+  explicit PacketWriter(Header header);
   PacketWriter(const PacketWriter&) = delete;
   PacketWriter& operator=(const PacketWriter&) = delete;
 

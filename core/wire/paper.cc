@@ -53,9 +53,7 @@ bool decode(Bytes bytes, PaperDetections& detections) {
 }
 
 void encode(const PaperSnapshot& snapshot, Writer& writer) {
-  writer.put(snapshot.detections.board, 1);
-  writer.put(snapshot.width, 1);
-  writer.put(snapshot.height, 1);
+  writer(snapshot.detections.board, snapshot.width, snapshot.height);
   put_boxes(snapshot.detections.boxes, writer);
   writer.put_bytes(snapshot.rgb);
 }

@@ -2,8 +2,8 @@
 // carry no class, time or checksum, and anyone can forge them.
 #pragma once
 
+#include "core/base/fields.h"
 #include "core/vision/detection.h"
-#include "core/wire/bytes.h"
 
 namespace ocelli::wire {
 

@@ -17,20 +17,6 @@ uint16_t crc(Bytes bytes) {
   return sum;
 }
 
-bool is_packet_kind(uint8_t byte) {
-  return byte >= static_cast<uint8_t>(SerialKind::kDetections) &&
-         byte <= static_cast<uint8_t>(SerialKind::kPacket);
-}
-
-// The bytes before the first that may start a packet.
-size_t text_length(Bytes bytes) {
-  size_t i = 0;
-  for (; i < bytes.size(); ++i) {
-    if (bytes[i] == kPreamble && (i + 1 == bytes.size() || is_packet_kind(bytes[i + 1]))) break;
-  }
-  return i;
-}
-
 }  // namespace
 
 void put_preamble(SerialKind kind, Writer& writer) {
@@ -59,20 +45,36 @@ size_t SerialParser::feed(Bytes bytes, Time now) {
   return count;
 }
 
-SerialParser::Match SerialParser::match(Bytes bytes, SerialItem& item, size_t& size) const {
+// The bytes before the first that may start a packet.
+size_t SerialParser::text_length(Bytes bytes) const {
+  const SerialKind first = other_kinds_ ? SerialKind::kDetections : SerialKind::kPacket;
+  size_t i = 0;
+  for (; i < bytes.size(); ++i) {
+    if (bytes[i] != kPreamble) continue;
+    if (i + 1 == bytes.size()) break;
+    const auto kind = static_cast<SerialKind>(bytes[i + 1]);
+    if (kind >= first && kind <= SerialKind::kPacket) break;
+  }
+  return i;
+}
+
+Match SerialParser::match(Bytes bytes, SerialItem& item, size_t& size) const {
   Reader reader(bytes.subspan(1));
   item = {};
   item.kind = static_cast<SerialKind>(reader.take(1));
-  if (item.kind == SerialKind::kPacket) {
-    const size_t length = reader.take(2);
-    if (length > kMaxPacketBytes) return Match::kNone;
-    item.bytes = reader.take_bytes(length);
-    const uint16_t sum = reader.take(2);
-    if (!reader.ok()) return Match::kSoFar;
-    size = length + kFramingBytes;
-    return sum == crc(item.bytes) ? Match::kWhole : Match::kNone;
-  }
+  if (!reader.ok()) return Match::kSoFar;
+  if (item.kind != SerialKind::kPacket) return other_kinds_(bytes, buffer_.size(), item, size);
+  const size_t length = reader.take(2);
+  if (length > kMaxPacketBytes) return Match::kNone;
+  item.bytes = reader.take_bytes(length);
+  const uint16_t sum = reader.take(2);
+  if (!reader.ok()) return Match::kSoFar;
+  size = length + kFramingBytes;
+  return sum == crc(item.bytes) ? Match::kWhole : Match::kNone;
+}
 
+Match match_paper(Bytes bytes, size_t capacity, SerialItem& item, size_t& size) {
+  Reader reader(bytes.subspan(2));
   PaperSnapshot& paper = item.paper;
   paper.detections.board = reader.take(1);
   if (item.kind == SerialKind::kSnapshot) {
@@ -83,7 +85,7 @@ SerialParser::Match SerialParser::match(Bytes bytes, SerialItem& item, size_t& s
   const size_t count = reader.take(1), pixel_bytes = paper.width * paper.height * 3;
   if (!reader.ok()) return Match::kSoFar;
   size = bytes.size() - reader.rest().size() + count * sizeof(WireDet) + pixel_bytes;
-  if (size > buffer_.size()) return Match::kNone;
+  if (size > capacity) return Match::kNone;
   // Checking the boxes that have come so far exposes most false starts at once.
   const auto boxes =
       reader.take_records<WireDet>(std::min(count, reader.rest().size() / sizeof(WireDet)));
@@ -123,7 +125,7 @@ bool SerialParser::next(Time now, SerialItem& item) {
       muted_ = 0;
       return true;
     }
-    // What starts inside an abandoned packet has had its time.
+    // Do not wait again for a start that lies inside a packet that has timed out.
     if (found == Match::kSoFar && muted_ == 0) {
       if (!waiting_) waiting_since_ = now;
       waiting_ = true;

@@ -32,6 +32,11 @@ struct SerialItem {
   PaperSnapshot paper;  // for kSnapshot, and its `detections` for kDetections too
 };
 
+enum class Match : uint8_t { kWhole, kSoFar, kNone };
+
+// Whether `bytes` start with one of the paper's two kinds, of at most `capacity` bytes.
+Match match_paper(Bytes bytes, size_t capacity, SerialItem& item, size_t& size);
+
 //   do {
 //     bytes = bytes.subspan(parser.feed(bytes, now));
 //     for (SerialItem item; parser.next(now, item);) use(item);
@@ -43,8 +48,12 @@ class SerialParser {
   // A buffer this large takes every packet. A smaller one treats those too long for it as garbage.
   static constexpr size_t kAnySnapshotBytes = 4 + kMaxPaperBytes + 255 * 255 * 3;
 
-  // `buffer` has at least kMaxPacketBytes + kFramingBytes.
-  explicit SerialParser(Span<uint8_t> buffer) : buffer_(buffer) {}
+  using Matcher = decltype(&match_paper);
+
+  // `buffer` has at least kMaxPacketBytes + kFramingBytes. Without `other_kinds`, only our own
+  // packets are found.
+  explicit SerialParser(Span<uint8_t> buffer, Matcher other_kinds = nullptr)
+      : buffer_(buffer), other_kinds_(other_kinds) {}
 
   // Returns how many bytes it took. That is above 0 whenever next() has returned false.
   size_t feed(Bytes bytes, Time now);
@@ -56,13 +65,13 @@ class SerialParser {
   uint32_t broken() const { return broken_; }
 
  private:
-  enum class Match : uint8_t { kWhole, kSoFar, kNone };
-
+  size_t text_length(Bytes bytes) const;
   Match match(Bytes bytes, SerialItem& item, size_t& size) const;
   bool overdue(bool snapshot, Time now) const;
   void consume(size_t count);
 
   Span<uint8_t> buffer_;
+  Matcher other_kinds_;
   size_t begin_ = 0, end_ = 0;
   size_t muted_ = 0;  // bytes at the front that came as part of a broken packet, and are not text
   bool waiting_ = false;

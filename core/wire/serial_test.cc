@@ -41,7 +41,7 @@ struct Line {
   }
 
   std::vector<uint8_t> buffer;
-  SerialParser parser{buffer};
+  SerialParser parser{buffer, match_paper};
   Time now = 0;
   std::string text;
   std::vector<std::string> packets;

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "host/base/file.h"
+#include "host/base/json.h"
 #include "host/cli/command.h"
 #include "host/cli/engine_options.h"
 #include "host/detect/detector.h"
@@ -21,11 +22,11 @@ int compile_model(const Options& options) {
   const CompiledModel compiled = compile_described(model, options.engine.compile_options());
   write_file(options.output, compiled.plan);
   if (options.json) {
-    fmt::print(
-        R"({{"plan_bytes": {}, "arena_bytes": {}, "fast_bytes": {}, "ram_bytes": {}, "detector": {}}})"
-        "\n",
-        compiled.plan.size(), compiled.arena_bytes, compiled.fast_bytes, compiled.ram_bytes,
-        has_description(model));
+    fmt::print("{}\n", json_text({{"plan_bytes", compiled.plan.size()},
+                                  {"arena_bytes", compiled.arena_bytes},
+                                  {"fast_bytes", compiled.fast_bytes},
+                                  {"ram_bytes", compiled.ram_bytes},
+                                  {"detector", has_description(model)}}));
     return 0;
   }
   fmt::print(

@@ -26,8 +26,8 @@ int run_demo(const Options& options) {
     fmt::print(notes, "Live page: {}\n", url);
     std::fflush(notes);
   };
-  demo.on_report = [&](const demo::Report& report) {
-    fmt::print("{}", options.json ? to_json(report) : "\n" + to_text(report));
+  demo.on_summary = [&](const demo::Summary& summary) {
+    fmt::print("{}", options.json ? to_json(summary) : "\n" + to_text(summary));
     fmt::print(notes, "\nVideo: {}\n", demo.video.string());
     if (demo.live && !fleet::stop_requested()) fmt::print("The page goes on until Ctrl-C.\n");
   };

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "host/base/error.h"
+#include "host/base/json.h"
 #include "host/base/key_file.h"
 #include "host/cli/choice.h"
 #include "host/cli/engine_options.h"
@@ -55,11 +56,13 @@ int export_model(const Options& options) {
   const CompiledModel& model = project.fit.model;
   const std::string_view form = exporter::kFormNames[static_cast<int>(project.form)];
   if (options.json) {
-    fmt::print(R"({{"form": "{}", "camera": {}, "plan_bytes": {}, "arena_bytes": {}, )"
-               R"("fast_bytes": {}, "ram_bytes": {}, "needs_external_ram": {}}})"
-               "\n",
-               form, project.has_port, model.plan.size(), model.arena_bytes, model.fast_bytes,
-               model.ram_bytes, project.fit.needs_external_ram);
+    fmt::print("{}\n", json_text({{"form", form},
+                                  {"camera", project.has_port},
+                                  {"plan_bytes", model.plan.size()},
+                                  {"arena_bytes", model.arena_bytes},
+                                  {"fast_bytes", model.fast_bytes},
+                                  {"ram_bytes", model.ram_bytes},
+                                  {"needs_external_ram", project.fit.needs_external_ram}}));
     return 0;
   }
   fmt::print("Wrote {} to {}. The plan takes {} bytes, and {} of RAM{}.\nNext, read {}.\n",

@@ -69,7 +69,7 @@ Command::Action define(CLI::App& app) {
       app.add_option("--serial", options->ports,
                      "A serial port, in either format; may be repeated"),
       app.add_option("--key", options->key, "The fleet's key file: listens on UDP port 5006 too"),
-      app.add_flag("--paper", options->paper, "Listen for the paper's open format, on port 5005"),
+      app.add_flag("--paper", options->paper, "Listen for the open format, on port 5005"),
       app.add_option("--record", options->record, "Keep all that is heard in this new file"),
       define_broker(app, options->broker)};
   app.add_option("--baud", options->baud, "Of the serial ports")->capture_default_str();

@@ -1,18 +1,12 @@
 #include "host/eval/json.h"
 
-#include <nlohmann/json.hpp>
-
+#include "host/base/json.h"
 #include "host/data/totals.h"
 
 namespace ocelli {
 namespace {
 
-using Json = nlohmann::json;
-
-// File names need not be UTF-8.
-std::string line_of(const Json& json) {
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
-}
+std::string line_of(const Json& json) { return compact_json_text(json) + '\n'; }
 
 Json json_of(const Tally& tally) {
   return {{"f1", tally.f1()},         {"precision", tally.precision()},

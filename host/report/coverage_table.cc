@@ -48,12 +48,12 @@ std::string coverage_table(const Coverage& coverage, double seconds, std::string
   return table;
 }
 
-std::string coverage_json(const Coverage& coverage, double seconds) {
-  return fmt::format(R"({{"frames": {}, "seconds": {:.3f}, "silent": {}, "own_only": {}, )"
-                     R"("peer_only": {}, "both": {}, "alone": {}, "fused": {}, "gain": {}}})",
-                     coverage.frames(), seconds, coverage.silent, coverage.own_only,
-                     coverage.peer_only, coverage.both, coverage.alone(), coverage.fused,
-                     gain(coverage));
+Json coverage_json(const Coverage& coverage, double seconds) {
+  return {{"frames", coverage.frames()},     {"seconds", fixed(seconds, 3)},
+          {"silent", coverage.silent},       {"own_only", coverage.own_only},
+          {"peer_only", coverage.peer_only}, {"both", coverage.both},
+          {"alone", coverage.alone()},       {"fused", coverage.fused},
+          {"gain", gain(coverage)}};
 }
 
 }  // namespace ocelli::fusion

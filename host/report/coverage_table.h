@@ -1,10 +1,11 @@
-// Prints a camera's coverage in the rows of the paper's Table 12.
+// A camera's coverage: in how many frames it saw something, alone and with its peers' help.
 #pragma once
 
 #include <string>
 #include <string_view>
 
 #include "core/fusion/coverage.h"
+#include "host/base/json.h"
 
 namespace ocelli::fusion {
 
@@ -13,6 +14,6 @@ std::string coverage_table(const Coverage& coverage, double seconds, std::string
                            std::string_view peers);
 
 // The same figures as one JSON object.
-std::string coverage_json(const Coverage& coverage, double seconds);
+Json coverage_json(const Coverage& coverage, double seconds);
 
 }  // namespace ocelli::fusion

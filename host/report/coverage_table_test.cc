@@ -18,7 +18,8 @@ TEST(CoverageTable, GivesThePapersFiguresForThePapersSession) {
        {"108\n", "47 (43.5%)", "28 (25.9%)", "14 (13.0%)", "19 (17.6%)", "+14 frames (+29.8%)"}) {
     EXPECT_PRED_FORMAT2(IsSubstring, figure, table);
   }
-  EXPECT_PRED_FORMAT2(IsSubstring, R"("alone": 47, "fused": 61)", coverage_json(coverage, 1));
+  EXPECT_PRED_FORMAT2(IsSubstring, R"("alone": 47, "fused": 61)",
+                      json_text(coverage_json(coverage, 1)));
 }
 
 TEST(CoverageTable, NeverDividesByZero) {

@@ -61,9 +61,10 @@ static void print_notice(void* context, const char* line, bool is_problem) {
   fflush(stdout);
 }
 
-static ocelli_error start_node(app* camera, const ocelli_plan* plan, const ocelli_memory* memory) {
+static ocelli_error start_node(app_init init, app* camera, const ocelli_plan* plan,
+                               const ocelli_memory* memory) {
   ocelli_error error = ocelli_detector_init(&camera->detector, plan, memory);
-  if (!error) error = ocelli_node_init(&camera->node, &camera->port.board, &camera->config);
+  if (!error) error = init(&camera->node, &camera->port.board, &camera->config);
   if (!error) {
     error = ocelli_node_set_detector(&camera->node, &camera->detector, camera->candidates,
                                      CANDIDATES, memory->arena_bytes + memory->fast_bytes);
@@ -71,8 +72,8 @@ static ocelli_error start_node(app* camera, const ocelli_plan* plan, const ocell
   return error ? error : ocelli_node_start(&camera->node);
 }
 
-ocelli_error app_start(app** camera, const app_port* port, const ocelli_node_config* config,
-                       const char* key) {
+ocelli_error app_start_with(app_init init, app** camera, const app_port* port,
+                            const ocelli_node_config* config, const char* key) {
   uint8_t key_bytes[OCELLI_KEY_BYTES] = {0};
   if (*key && !parse_key(key, key_bytes)) {
     return "the fleet key in secrets.h must be 64 hexadecimal digits; `ocelli key` makes one";
@@ -98,7 +99,7 @@ ocelli_error app_start(app** camera, const app_port* port, const ocelli_node_con
   made->config.key = *key ? key_bytes : NULL; /* which the node copies */
   if (!config->id) made->config.id = id_of_chip(port->chip_id, config->paper_format);
   made->rested_us = 0;
-  error = start_node(made, &plan, &memory);
+  error = start_node(init, made, &plan, &memory);
   made->config.key = NULL;
   if (error) return error;
   printf("Node %lu passed its self-test%s\r\n", (unsigned long)made->config.id,

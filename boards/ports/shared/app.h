@@ -25,9 +25,23 @@ typedef struct {
 
 typedef struct app app;
 
+typedef ocelli_error (*app_init)(ocelli_node*, const ocelli_board*, const ocelli_node_config*);
+
+/* Call it straight after configure(). The compiler then knows the answer, and a camera that does
+ * not ask for the open format links none of it. */
+static inline app_init app_init_for(const ocelli_node_config* config) {
+  return config->paper_format ? ocelli_node_init : ocelli_node_init_native;
+}
+
 /* `key` is the 64 digits of a key file, or empty for a camera that works alone. */
-ocelli_error app_start(app** camera, const app_port* port, const ocelli_node_config* config,
-                       const char* key);
+ocelli_error app_start_with(app_init init, app** camera, const app_port* port,
+                            const ocelli_node_config* config, const char* key);
+
+/* For a port that chooses its format as it runs. */
+static inline ocelli_error app_start(app** camera, const app_port* port,
+                                     const ocelli_node_config* config, const char* key) {
+  return app_start_with(ocelli_node_init, camera, port, config, key);
+}
 
 /* To be called for ever. */
 void app_step(app* camera);

@@ -3,7 +3,8 @@
 #include <fmt/format.h>
 
 #include <map>
-#include <nlohmann/json.hpp>
+
+#include "host/base/json.h"
 
 namespace ocelli {
 namespace {
@@ -12,11 +13,6 @@ std::map<int32_t, int> counts_of(std::span<const Detection> detections) {
   std::map<int32_t, int> counts;
   for (const Detection& detection : detections) ++counts[detection.label];
   return counts;
-}
-
-// A file's name need not be UTF-8, but JSON must.
-std::string json_string(const std::string& text) {
-  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
 // Cycles on a core that has a model of them, and instructions on the others.
@@ -49,29 +45,29 @@ std::string text_line(const FrameResult& result, std::span<const std::string> la
 }
 
 std::string json_line(const FrameResult& result, std::span<const std::string> labels) {
-  std::map<int32_t, std::string> names;
-  std::vector<std::string> counts, detections;
-  for (const auto& [label, count] : counts_of(result.detections)) {
-    names[label] = json_string(labels[label]);
-    counts.push_back(fmt::format("{}: {}", names[label], count));
-  }
-  for (const auto& [box, score, label] : result.detections) {
-    detections.push_back(
-        fmt::format(R"({{"label": {}, "score": {:.4f}, "box": [{:.2f}, {:.2f}, {:.2f}, {:.2f}]}})",
-                    names[label], score, box.x1, box.y1, box.x2, box.y2));
-  }
-  std::string extra;
+  Json json = {{"source", result.source},
+               {"frame", result.frame},
+               {"width", result.width},
+               {"height", result.height}};
   if (const float size = result.tiles.object_size(); size > 0) {
-    extra += fmt::format(R"(, "tiles": {}, "object_size": {:.2f})", result.tiles.count(), size);
+    json.update({{"tiles", result.tiles.count()}, {"object_size", fixed(size, 2)}});
   }
   if (const auto& cost = result.cost) {
-    extra += fmt::format(R"(, "{0}": {1}, "network_{0}": {2}, "ram_bytes": {3})", unit_of(*cost),
-                         amount_of(cost->whole), amount_of(cost->network), cost->ram_bytes);
+    const std::string unit = unit_of(*cost);
+    json.update({{unit, amount_of(cost->whole)},
+                 {"network_" + unit, amount_of(cost->network)},
+                 {"ram_bytes", cost->ram_bytes}});
   }
-  return fmt::format(
-      R"({{"source": {}, "frame": {}, "width": {}, "height": {}{}, "counts": {{{}}}, "detections": [{}]}})",
-      json_string(result.source), result.frame, result.width, result.height, extra,
-      fmt::join(counts, ", "), fmt::join(detections, ", "));
+  json.update({{"counts", Json::object()}, {"detections", Json::array()}});
+  for (const auto& [label, count] : counts_of(result.detections))
+    json["counts"][labels[label]] = count;
+  for (const auto& [box, score, label] : result.detections) {
+    json["detections"].push_back(
+        {{"label", labels[label]},
+         {"score", fixed(score, 4)},
+         {"box", {fixed(box.x1, 2), fixed(box.y1, 2), fixed(box.x2, 2), fixed(box.y2, 2)}}});
+  }
+  return json_text(json);
 }
 
 }  // namespace ocelli

@@ -1,159 +1,157 @@
 #include "host/fleet/dashboard/json.h"
 
-#include <fmt/format.h>
-
-#include <cmath>
-#include <nlohmann/json.hpp>
-
+#include "host/base/json.h"
 #include "host/report/coverage_table.h"
 
 namespace ocelli::fleet {
 namespace {
 
-// "[a, b]" or "{a, b}", of what `each` makes of the items. Empty results are left out.
 template <typename Items, typename Each>
-std::string joined(const char (&brackets)[3], const Items& items, const Each& each) {
-  std::string text(1, brackets[0]);
-  for (const auto& item : items) {
-    const std::string part = each(item);
-    if (!part.empty()) text += (text.size() > 1 ? ", " : "") + part;
-  }
-  return text + brackets[1];
+Json array_of(const Items& items, const Each& each) {
+  Json array = Json::array();
+  for (const auto& item : items) array.push_back(each(item));
+  return array;
 }
 
-// JSON has no NaN, and a report's floats are whatever its sender put there.
-double finite(double value) { return std::isfinite(value) ? value : 0; }
+Json joined(Json object, const Json& more) {
+  object.update(more);
+  return object;
+}
 
 const char* name_of(node::Presence presence) {
   constexpr const char* kNames[] = {"offline", "blind", "online"};
   return kNames[static_cast<int>(presence)];
 }
 
-std::string counts_json(const Counts& counts, bool known) {
-  if (!known) return "null";
-  return joined("{}", counts, [](const auto& entry) {
-    return fmt::format("{}: {}", json_quoted(entry.first), entry.second);
-  });
-}
-
-std::string detection_fields(const Camera& camera, const Detection& detection) {
+Json detection_json(const Camera& camera, const Detection& detection) {
   const Box& box = detection.box;
-  return fmt::format(R"("label": {}, "score": {:.2f}, "box": [{:.1f}, {:.1f}, {:.1f}, {:.1f}])",
-                     json_quoted(camera.label(detection.label)), detection.score, box.x1, box.y1,
-                     box.x2, box.y2);
+  return {{"label", camera.label(detection.label)},
+          {"score", fixed(detection.score, 2)},
+          {"box", {fixed(box.x1, 1), fixed(box.y1, 1), fixed(box.x2, 1), fixed(box.y2, 1)}}};
 }
 
-std::string object_json(const Camera& camera, const fusion::FusedObject& object) {
-  std::vector<wire::NodeId> witnesses;
+Json object_json(const Camera& camera, const fusion::FusedObject& object) {
+  std::vector<wire::NodeId> seen_by;
   for (int bit = 0; bit <= fusion::kMaxPeers; ++bit) {
     if ((object.seen_by >> bit & 1) == 0) continue;
-    witnesses.push_back(bit == 0 ? camera.id : camera.report.peers[bit - 1].id);
+    seen_by.push_back(bit == 0 ? camera.id : camera.report.peers[bit - 1].id);
   }
-  return fmt::format(R"({{{}, "id": {}, "still": {}, "seen_by": [{}]}})",
-                     detection_fields(camera, object.detection), object.id, object.still,
-                     fmt::join(witnesses, ", "));
+  return joined(detection_json(camera, object.detection),
+                {{"id", object.id}, {"still", object.still}, {"seen_by", seen_by}});
 }
 
-std::string place_fields(const std::string& name, bool is_line, fusion::Counts counts, bool seen) {
-  return fmt::format(R"("name": {}, "line": {}, "in": {}, "out": {}, "inside": {})",
-                     json_quoted(name), is_line, counts.in, counts.out,
-                     seen && !is_line ? std::to_string(counts.inside) : "null");
+Json place_json(const std::string& name, bool is_line, fusion::Counts counts, bool seen) {
+  return {{"name", name},
+          {"line", is_line},
+          {"in", counts.in},
+          {"out", counts.out},
+          {"inside", seen && !is_line ? Json(counts.inside) : Json()}};
 }
 
-std::string zone_json(const CameraZone& zone, bool seen) {
-  const Span<const Point> points(zone.shape.points, zone.shape.count);
-  return fmt::format(R"({{{}, "points": {}}})",
-                     place_fields(zone.name, zone.shape.is_line(), zone.counts, seen),
-                     joined("[]", points, [](Point point) {
-                       return fmt::format("[{:.1f}, {:.1f}]", finite(point.x), finite(point.y));
-                     }));
+Json zone_json(const CameraZone& zone, bool seen) {
+  Json json = place_json(zone.name, zone.shape.is_line(), zone.counts, seen);
+  json["points"] = array_of(std::span(zone.shape.points, zone.shape.count), [](Point p) {
+    return Json{fixed(p.x, 1), fixed(p.y, 1)};
+  });
+  return json;
 }
 
-std::string places_json(const FleetState& state) {
-  return joined("[]", state.places, [](const auto& entry) {
-    const Place& place = entry.second;
-    return "{" + place_fields(entry.first, place.is_line, place.counts, place.seen) + "}";
+Json places_json(const FleetState& state) {
+  return array_of(state.places, [](const auto& entry) {
+    return place_json(entry.first, entry.second.is_line, entry.second.counts, entry.second.seen);
   });
 }
 
-std::string peer_json(const node::PeerReport& peer) {
-  if (peer.id == 0) return {};
-  return fmt::format(
-      R"({{"node": {}, "state": "{}", "calibrated": {}, "confidence": {:.2f}, "loss": {:.2f}, )"
-      R"("round_trip_ms": {}, "clock_offset_ms": {}}})",
-      peer.id, name_of(peer.presence), peer.calibrated, peer.confidence, peer.loss,
-      peer.round_trip_ms, peer.clock_offset_ms);
+Json peers_json(const node::Report& report) {
+  Json peers = Json::array();
+  for (const node::PeerReport& peer : report.peers) {
+    if (peer.id == 0) continue;
+    peers.push_back({{"node", peer.id},
+                     {"state", name_of(peer.presence)},
+                     {"calibrated", peer.calibrated},
+                     {"confidence", fixed(peer.confidence, 2)},
+                     {"loss", fixed(peer.loss, 2)},
+                     {"round_trip_ms", peer.round_trip_ms},
+                     {"clock_offset_ms", peer.clock_offset_ms}});
+  }
+  return peers;
 }
 
-std::string packets_json(const node::Counters& packets) {
-  return fmt::format(
-      R"({{"sent": {}, "accepted": {}, "malformed": {}, "forged": {}, "replayed": {}}})",
-      packets.sent, packets.accepted, packets.malformed, packets.forged, packets.replayed);
+Json packets_json(const node::Counters& packets) {
+  return {{"sent", packets.sent},
+          {"accepted", packets.accepted},
+          {"malformed", packets.malformed},
+          {"forged", packets.forged},
+          {"replayed", packets.replayed}};
 }
 
-std::string metrics_json(const node::Metrics& metrics) {
-  return fmt::format(
-      R"({{"own": {}, "peer": {}, "fused": {}, "interval_us": {}, "infer_us": {}, "fuse_us": {}, )"
-      R"("bytes_sent": {}, "bytes_received": {}, "ram_bytes": {}, "energy_uj": {:.1f}}})",
-      metrics.own, metrics.peer, metrics.fused, metrics.interval_us, metrics.infer_us,
-      metrics.fuse_us, metrics.bytes_sent, metrics.bytes_received, metrics.ram_bytes,
-      finite(metrics.energy_uj()));
+Json metrics_json(const node::Metrics& m) {
+  return {{"own", m.own},
+          {"peer", m.peer},
+          {"fused", m.fused},
+          {"interval_us", m.interval_us},
+          {"infer_us", m.infer_us},
+          {"fuse_us", m.fuse_us},
+          {"bytes_sent", m.bytes_sent},
+          {"bytes_received", m.bytes_received},
+          {"ram_bytes", m.ram_bytes},
+          {"energy_uj", fixed(m.energy_uj(), 1)}};
 }
 
-std::string totals_fields(const Camera& camera) {
-  return fmt::format(R"("node": {}, "name": {}, "coverage": {}, "reports": {}, "joules": {:.3f})",
-                     camera.id, json_quoted(camera.name),
-                     fusion::coverage_json(camera.coverage, camera.seconds), camera.reports,
-                     finite(camera.joules));
+Json totals_json(const Camera& camera) {
+  return {{"node", camera.id},
+          {"name", camera.name},
+          {"coverage", fusion::coverage_json(camera.coverage, camera.seconds)},
+          {"reports", camera.reports},
+          {"joules", fixed(camera.joules, 3)}};
+}
+
+Json camera_json(const Camera& camera) {
+  const node::Report& report = camera.report;
+  const bool seeing = camera.is_seeing();
+  const Json own = array_of(camera.own, [&](const auto& d) { return detection_json(camera, d); });
+  const Json fused =
+      array_of(camera.objects, [&](const auto& o) { return object_json(camera, o); });
+  return joined(
+      totals_json(camera),
+      {{"state", name_of(camera.presence)},
+       {"method", camera.method == node::Method::kWbf ? "wbf" : "auto"},
+       {"frame", report.number},
+       {"width", report.frame.width},
+       {"height", report.frame.height},
+       {"picture", camera.picture != nullptr},
+       {"counts", seeing ? Json(camera.counts()) : Json()},
+       {"detections", seeing ? own : Json()},
+       {"objects", seeing ? fused : Json()},
+       {"zones", array_of(camera.zones, [&](const auto& z) { return zone_json(z, seeing); })},
+       {"peers", peers_json(report)},
+       {"metrics", metrics_json(report.metrics)},
+       {"packets", packets_json(report.counters)}});
 }
 
 }  // namespace
 
-std::string json_quoted(const std::string& text) {
-  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
-}
-
-std::string to_json(const Camera& camera) {
-  const node::Report& report = camera.report;
-  const bool seeing = camera.is_seeing();
-  const std::string own = joined("[]", camera.own, [&](const Detection& detection) {
-    return "{" + detection_fields(camera, detection) + "}";
-  });
-  const std::string objects =
-      joined("[]", camera.objects, [&](const auto& object) { return object_json(camera, object); });
-  return fmt::format(
-      R"({{{}, "state": "{}", "method": "{}", "frame": {}, "width": {}, "height": {}, )"
-      R"("picture": {}, "counts": {}, "detections": {}, "objects": {}, "zones": {}, "peers": {}, )"
-      R"("metrics": {}, "packets": {}}})",
-      totals_fields(camera), name_of(camera.presence),
-      camera.method == node::Method::kWbf ? "wbf" : "auto", report.number, report.frame.width,
-      report.frame.height, camera.picture != nullptr, counts_json(camera.counts(), seeing),
-      seeing ? own : "null", seeing ? objects : "null",
-      joined("[]", camera.zones, [&](const CameraZone& zone) { return zone_json(zone, seeing); }),
-      joined("[]", report.peers, peer_json), metrics_json(report.metrics),
-      packets_json(report.counters));
-}
+std::string to_json(const Camera& camera) { return json_text(camera_json(camera)); }
 
 std::string to_json(const FleetState& state) {
   const Counts counts = state.counts();
-  return fmt::format(
-      R"({{"counts": {}, "cameras": {}, "places": {}, "packets": {}, "notices": {}}})",
-      counts_json(counts, !counts.empty()),
-      joined("[]", state.cameras, [](const auto& entry) { return to_json(*entry.second); }),
-      places_json(state), packets_json(state.packets),
-      joined("[]", state.notices, [&](const LoggedNotice& notice) {
-        return fmt::format(R"({{"seconds_ago": {}, "text": {}, "problem": {}}})",
-                           std::max<wire::Time>(state.now - notice.time, 0) / 1000,
-                           json_quoted(notice.text), notice.is_problem);
-      }));
+  const auto notice_json = [&](const LoggedNotice& notice) -> Json {
+    return {{"seconds_ago", std::max<wire::Time>(state.now - notice.time, 0) / 1000},
+            {"text", notice.text},
+            {"problem", notice.is_problem}};
+  };
+  return json_text(
+      {{"counts", counts.empty() ? Json() : Json(counts)},
+       {"cameras", array_of(state.cameras, [](const auto& c) { return camera_json(*c.second); })},
+       {"places", places_json(state)},
+       {"packets", packets_json(state.packets)},
+       {"notices", array_of(state.notices, notice_json)}});
 }
 
 std::string summary_json(const FleetState& state) {
-  return fmt::format(
-      R"({{"cameras": {}, "places": {}}})",
-      joined("[]", state.cameras,
-             [](const auto& entry) { return "{" + totals_fields(*entry.second) + "}"; }),
-      places_json(state));
+  return json_text(
+      {{"cameras", array_of(state.cameras, [](const auto& c) { return totals_json(*c.second); })},
+       {"places", places_json(state)}});
 }
 
 }  // namespace ocelli::fleet

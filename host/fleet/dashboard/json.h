@@ -10,7 +10,4 @@ std::string to_json(const Camera& camera);
 std::string to_json(const FleetState& state);
 std::string summary_json(const FleetState& state);
 
-// Any text as a JSON string.
-std::string json_quoted(const std::string& text);
-
 }  // namespace ocelli::fleet

@@ -54,7 +54,7 @@ Counts FleetState::counts() const {
   std::map<std::string, std::set<fusion::ObjectId>> identities;
   for (const auto& [id, camera] : cameras) {
     if (!camera->is_seeing()) continue;
-    // The paper's fusion gives no identities, but there every camera shows the same objects.
+    // WBF gives no identities, but with it every camera shows the same objects.
     for (const auto& [label, count] : camera->counts()) {
       counts[label] = std::max(counts[label], count);
     }

@@ -78,7 +78,7 @@ struct FleetState {
 
 // "node 7 is offline"
 std::string to_text(const node::Notice& notice);
-// The paper's Table 12 for each camera, and the places' counts.
+// Each camera's coverage, and the places' counts.
 std::string summary_text(const FleetState& state);
 
 // Any thread may call it. Times are on one clock of the caller's.

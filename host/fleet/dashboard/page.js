@@ -2,7 +2,7 @@
 'use strict';
 
 const INTERVAL_MS = 100;
-const PATIENCE_MS = 5000;
+const TIMEOUT_MS = 5000;
 const CROWD = 25;  // with more boxes than this, captions would hide the picture
 
 const find = (selector, root = document) => root.querySelector(selector);
@@ -68,9 +68,9 @@ function boxes(camera, layer, nameOf) {
   return [
     ...fused.map((object) => {
       const kind = kindOf(object, camera);
-      const witnesses = object.seen_by.map(nameOf).join(', ');
-      const made = box(camera, object.box, kind, caption(object, kind === 'peer' && witnesses));
-      made.title = `${object.label} ${percent(object.score)}, seen by ${witnesses || 'no camera just now'}`;
+      const seenBy = object.seen_by.map(nameOf).join(', ');
+      const made = box(camera, object.box, kind, caption(object, kind === 'peer' && seenBy));
+      made.title = `${object.label} ${percent(object.score)}, seen by ${seenBy || 'no camera just now'}`;
       return made;
     }),
     ...own.map((found) => layer === 'both' ? box(camera, found.box, 'raw')
@@ -123,7 +123,7 @@ function figures({metrics, coverage, packets, joules}) {
     ['Frame rate', seconds > 0 ? `${+(1 / seconds).toPrecision(2)} a second` : '–'],
     ['Frames gained', `${coverage.gain > 0 ? '+' : ''}${coverage.gain} of ${coverage.frames}`],
   ];
-  // The paper's packets say nothing of the rest.
+  // Packets in the open format carry none of the figures below.
   if (metrics.ram_bytes > 0) {
     rows.push(
         ['Inference', amount(metrics.infer_us, ['µs', 'ms', 's'])],
@@ -160,7 +160,7 @@ async function drawPicture(card, camera) {
   await new Promise((done) => {
     picture.onload = () => done(find('img', card).replaceWith(picture));
     picture.onerror = done;
-    setTimeout(done, PATIENCE_MS);
+    setTimeout(done, TIMEOUT_MS);
     picture.src = `picture/${camera.node}?${camera.reports}`;
   });
   picture.onload = null;
@@ -233,7 +233,7 @@ async function refresh() {
   const started = performance.now();
   try {
     if (!document.hidden) {
-      const reply = await fetch('state.json', {signal: AbortSignal.timeout(PATIENCE_MS)});
+      const reply = await fetch('state.json', {signal: AbortSignal.timeout(TIMEOUT_MS)});
       await draw(await reply.json());
       document.body.classList.remove('lost');
     }

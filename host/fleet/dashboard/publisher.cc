@@ -4,6 +4,7 @@
 
 #include <sstream>
 
+#include "host/base/json.h"
 #include "host/fleet/dashboard/json.h"
 
 namespace ocelli::fleet {
@@ -58,13 +59,16 @@ class Publisher::Device {
     std::string sensor = path;
     std::ranges::replace(sensor, '/', '_');
     // Unless both the publisher and the camera are there, the sensor is unavailable.
-    topics_[fmt::format("{}/sensor/{}/{}/config", discovery, id_, sensor)] = fmt::format(
-        R"({{"name": {0}, "unique_id": "{1}_{2}", "state_topic": {3}, "state_class": "{4}", )"
-        R"("availability": [{{"topic": {5}}}, {{"topic": {6}}}], "availability_mode": "all", )"
-        R"("device": {{"identifiers": ["{1}"], "name": {7}, "manufacturer": "Ocelli"}}}})",
-        json_quoted(name), id_, sensor, json_quoted(topic_ + "/" + path), state_class,
-        json_quoted(broker_.status_topic()), json_quoted(topic_ + "/availability"),
-        json_quoted(name_));
+    topics_[fmt::format("{}/sensor/{}/{}/config", discovery, id_, sensor)] = json_text(
+        {{"name", name},
+         {"unique_id", id_ + "_" + sensor},
+         {"state_topic", topic_ + "/" + path},
+         {"state_class", state_class},
+         {"availability",
+          {{{"topic", broker_.status_topic()}}, {{"topic", topic_ + "/availability"}}}},
+         {"availability_mode", "all"},
+         {"device",
+          {{"identifiers", Json::array({id_})}, {"name", name_}, {"manufacturer", "Ocelli"}}}});
   }
 
   const Broker& broker_;

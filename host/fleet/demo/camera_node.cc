@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "host/base/error.h"
-#include "host/base/key_file.h"
 
 namespace ocelli::demo {
 namespace {
@@ -25,9 +24,10 @@ fusion::Shape outline(const Box& box) {
 
 }  // namespace
 
-CameraNode::CameraNode(const Cameras& cameras, int index, const wire::Key& key,
-                       fleet::Overview& overview)
-    : camera_(cameras[index]),
+CameraNode::CameraNode(const Cameras& cameras, int index, simulator::VirtualNetwork& network,
+                       const simulator::Instant& now, fleet::Overview& overview)
+    : MemoryBoard(network, now, network.add_station()),
+      camera_(cameras[index]),
       overview_(overview),
       true_mapping_(camera_.to_footage.inverse() * cameras[1 - index].to_footage),
       blind_spot_(fmt::format("blind spot {}", index + 1)),
@@ -37,16 +37,15 @@ CameraNode::CameraNode(const Cameras& cameras, int index, const wire::Key& key,
   node::Config config;
   config.id = index + 1;
   config.name = camera_.name.c_str();
-  config.link.key = key;
+  config.link.key = {{1}};  // the packets never leave this process
   config.zones = zones_;
-  node_ = std::make_unique<node::Node>(static_cast<node::Board&>(*this), config);
+  node_ = std::make_unique<node::Node>(*this, config);
   throw_if_failed(node_->set_model({nullptr, {}, kLabels}));
   throw_if_failed(node_->start());
   overview_.take(config.id, node_->profile());
 }
 
 void CameraNode::see(Moment& moment, uint32_t infer_us, double seconds) {
-  now_us_ = std::llround(seconds * 1e6);
   moment_ = &moment;
   infer_us_ = infer_us;
   node_->step();
@@ -78,23 +77,6 @@ bool CameraNode::capture(node::Frame& frame) {
   return true;
 }
 
-void CameraNode::transmit(node::Address /*to*/, wire::Bytes bytes) {
-  if (peer_) peer_->inbox_.emplace_back(bytes.begin(), bytes.end());
-}
-
-size_t CameraNode::receive(Span<uint8_t> bytes, node::Address& /*from*/) {
-  if (inbox_.empty()) return 0;
-  const size_t count = std::min(inbox_.front().size(), bytes.size());
-  std::copy_n(inbox_.front().begin(), count, bytes.begin());
-  inbox_.pop_front();
-  return count;
-}
-
-bool CameraNode::entropy(Span<uint8_t> bytes) {
-  fill_random({bytes.data(), bytes.size()});
-  return true;
-}
-
 void CameraNode::report(const node::Report& report) {
   moment_->fused.assign(report.objects.begin(), report.objects.end());
   tallies_.coverage = report.coverage;
@@ -104,11 +86,11 @@ void CameraNode::report(const node::Report& report) {
   const auto picture = std::make_shared<Image>(moment_->clear_view);
   camera_.obstruct(*picture, kWallOpacity);
   overview_.take(report.node, picture);
-  overview_.take(report, static_cast<wire::Time>(now_us_ / 1000));
+  overview_.take(report, static_cast<wire::Time>(microseconds() / 1000));
 }
 
 void CameraNode::notify(const node::Notice& notice) {
-  overview_.take(notice, static_cast<wire::Time>(now_us_ / 1000));
+  overview_.take(notice, static_cast<wire::Time>(microseconds() / 1000));
 }
 
 }  // namespace ocelli::demo

@@ -2,39 +2,33 @@
 // does not depend on the machine's speed, and its packets go to its peer through memory.
 #pragma once
 
-#include <deque>
 #include <memory>
 
 #include "core/node/node.h"
 #include "host/fleet/dashboard/overview.h"
 #include "host/fleet/demo/demo.h"
 #include "host/fleet/demo/screen.h"
+#include "host/fleet/simulator/memory_board.h"
 
 namespace ocelli::demo {
 
 using Cameras = std::array<VirtualCamera, kCameraCount>;
 
-class CameraNode final : private node::Board {
+class CameraNode final : public simulator::MemoryBoard {
  public:
-  // `cameras` and `overview` must outlive it.
-  CameraNode(const Cameras& cameras, int index, const wire::Key& key, fleet::Overview& overview);
-
-  void connect(CameraNode& peer) { peer_ = &peer; }
+  // All the references must outlive it.
+  CameraNode(const Cameras& cameras, int index, simulator::VirtualNetwork& network,
+             const simulator::Instant& now, fleet::Overview& overview);
 
   // Takes `moment.alone` as a frame's detections, and fills in the rest.
   void see(Moment& moment, uint32_t infer_us, double seconds);
   // Compares the learned mapping with the true one, at what the peer has detected.
   void check_mapping(const Moment& moment, const Moment& peers);
 
-  const CameraReport& tallies() const { return tallies_; }
+  const CameraSummary& tallies() const { return tallies_; }
 
  private:
-  uint64_t microseconds() override { return now_us_; }
   bool capture(node::Frame& frame) override;
-  void transmit(node::Address to, wire::Bytes bytes) override;
-  size_t receive(Span<uint8_t> bytes, node::Address& from) override;
-  bool store(node::Record /*record*/, wire::Bytes /*bytes*/) override { return true; }
-  bool entropy(Span<uint8_t> bytes) override;
   void report(const node::Report& report) override;
   void notify(const node::Notice& notice) override;
 
@@ -44,14 +38,11 @@ class CameraNode final : private node::Board {
   std::string blind_spot_;
   node::Zone zones_[2];
   std::unique_ptr<node::Node> node_;
-  CameraNode* peer_ = nullptr;
-  std::deque<std::vector<uint8_t>> inbox_;
 
-  uint64_t now_us_ = 0;
   Moment* moment_ = nullptr;
   uint32_t infer_us_ = 0;
 
-  CameraReport tallies_;
+  CameraSummary tallies_;
   double error_sum_ = 0;
   int64_t error_count_ = 0;
 };

@@ -3,7 +3,6 @@
 #include <thread>
 
 #include "host/base/error.h"
-#include "host/base/key_file.h"
 #include "host/base/ordered_pool.h"
 #include "host/base/progress.h"
 #include "host/data/dataset.h"
@@ -29,12 +28,6 @@ Moment look(const VirtualCamera& camera, const Image& footage, Detector& detecto
   return moment;
 }
 
-wire::Key random_key() {
-  wire::Key key;
-  fill_random(key.bytes);
-  return key;
-}
-
 // The two nodes, and the footage that drives them.
 class Rig {
  public:
@@ -44,9 +37,7 @@ class Rig {
       : options_(options),
         person_(person),
         detectors_(available_threads(), detector),
-        cameras_(virtual_cameras(first_frame.width, first_frame.height)) {
-    for (const int i : {0, 1}) nodes_[i].connect(nodes_[1 - i]);
-  }
+        cameras_(virtual_cameras(first_frame.width, first_frame.height)) {}
 
   // Goes through the footage once. The nodes' clock runs on from the last time.
   void play(const Show& show) {
@@ -74,7 +65,7 @@ class Rig {
 
   const Cameras& cameras() const { return cameras_; }
   const fleet::Overview& overview() const { return overview_; }
-  Report report() const { return {seconds_, {nodes_[0].tallies(), nodes_[1].tallies()}}; }
+  Summary summary() const { return {seconds_, {nodes_[0].tallies(), nodes_[1].tallies()}}; }
 
  private:
   void fuse(Moments& moments, uint32_t infer_us, double seconds) {
@@ -84,7 +75,14 @@ class Rig {
       due_ = std::max(due_ + std::chrono::duration_cast<std::chrono::nanoseconds>(interval), now);
       std::this_thread::sleep_until(due_);
     }
-    for (const int i : {0, 1}) nodes_[i].see(moments[i], infer_us, seconds);
+    now_ = simulator::instant_of(seconds);
+    for (const int i : {0, 1}) {
+      while (network_.next_arrival() != INT64_MAX) {
+        const simulator::Datagram datagram = network_.take();
+        nodes_[datagram.to].deliver(datagram.from, *datagram.bytes);
+      }
+      nodes_[i].see(moments[i], infer_us, seconds);
+    }
     for (const int i : {0, 1}) nodes_[i].check_mapping(moments[i], moments[1 - i]);
   }
 
@@ -93,16 +91,18 @@ class Rig {
   std::vector<Detector> detectors_;
   Cameras cameras_;
   fleet::Overview overview_;
-  wire::Key key_ = random_key();
-  CameraNode nodes_[kCameraCount] = {{cameras_, 0, key_, overview_},
-                                     {cameras_, 1, key_, overview_}};
+  simulator::Scenario faultless_;
+  simulator::VirtualNetwork network_{faultless_};
+  simulator::Instant now_ = 0;
+  CameraNode nodes_[kCameraCount] = {{cameras_, 0, network_, now_, overview_},
+                                     {cameras_, 1, network_, now_, overview_}};
   double seconds_ = 0, shown_ = 0;
   std::chrono::steady_clock::time_point due_;
 };
 
 }  // namespace
 
-Report run(const Detector& detector, const Options& options) {
+Summary run(const Detector& detector, const Options& options) {
   const std::optional<int32_t> person = find_label(detector.description().labels, "person");
   if (!person) throw Error("the demo needs a model with a class called \"person\"");
   if (!std::filesystem::exists(options.footage)) {
@@ -130,10 +130,10 @@ Report run(const Detector& detector, const Options& options) {
     });
     video.finish();
   }
-  Report report = rig.report();
-  if (options.on_report) options.on_report(report);
+  Summary summary = rig.summary();
+  if (options.on_summary) options.on_summary(summary);
   while (options.live && !fleet::stop_requested()) rig.play([](const Moments&, double) {});
-  return report;
+  return summary;
 }
 
 }  // namespace ocelli::demo

@@ -14,7 +14,7 @@
 
 namespace ocelli::demo {
 
-struct CameraReport {
+struct CameraSummary {
   std::string name;
   fusion::Coverage coverage;
   int64_t people_alone = 0, people_fused = 0;  // summed over the frames
@@ -24,9 +24,9 @@ struct CameraReport {
   std::optional<double> mapping_error;
 };
 
-struct Report {
+struct Summary {
   double seconds = 0;  // of footage
-  std::array<CameraReport, kCameraCount> cameras;
+  std::array<CameraSummary, kCameraCount> cameras;
 };
 
 struct Options {
@@ -36,16 +36,16 @@ struct Options {
 
   std::optional<std::string> page{};  // as for fleet::Page
   // Keeps to the footage's pace, and repeats it until fleet::stop_requested(). The video and the
-  // report are of the first time through.
+  // summary are of the first time through.
   bool live = false;
   std::function<void(const std::string& url)> on_page{};
-  std::function<void(const Report&)> on_report{};
+  std::function<void(const Summary&)> on_summary{};
 };
 
 // The model needs a class called "person".
-Report run(const Detector& detector, const Options& options);
+Summary run(const Detector& detector, const Options& options);
 
-std::string to_text(const Report& report);
-std::string to_json(const Report& report);
+std::string to_text(const Summary& summary);
+std::string to_json(const Summary& summary);
 
 }  // namespace ocelli::demo

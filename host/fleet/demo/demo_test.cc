@@ -20,10 +20,10 @@ TEST(Demo, LinksItsNodesServesThePageAndFinishesByItself) {
   options.page = "127.0.0.1:0";
   std::string url, state;
   options.on_page = [&](const std::string& address) { url = address; };
-  options.on_report = [&](const Report&) { state = fleet::http_get(url, "/state.json"); };
+  options.on_summary = [&](const Summary&) { state = fleet::http_get(url, "/state.json"); };
 
-  const Report report = run(Detector(load_model(site.folder / "spot.tflite")), options);
-  EXPECT_EQ(report.cameras[1].coverage.frames(), 30U);
+  const Summary summary = run(Detector(load_model(site.folder / "spot.tflite")), options);
+  EXPECT_EQ(summary.cameras[1].coverage.frames(), 30U);
   EXPECT_EQ(VideoReader(options.video).frames(), 30);
   for (const int peer : {1, 2}) {
     const std::string link = fmt::format(R"("peers": [{{"node": {}, "state": "online")", peer);

@@ -17,8 +17,8 @@ class Hub {
  public:
   Hub(const HubSettings& settings, const Console& console, Broker* broker)
       : log_(console.log),
-        outlets_(console, settings.page, broker, true),
-        relay_(outlets_, log_, settings.captures) {}
+        sinks_(console, settings.page, broker, true),
+        relay_(sinks_, log_, settings.captures) {}
 
   void take(const Event& event) {
     relay_.tick(event.time);
@@ -29,7 +29,7 @@ class Hub {
       case Event::Kind::kReport:
         return take_report(event.bytes, event.time);
       case Event::Kind::kNotice:
-        return outlets_.take({static_cast<node::Notice::Kind>(event.bytes[0]), node}, event.time);
+        return sinks_.take({static_cast<node::Notice::Kind>(event.bytes[0]), node}, event.time);
       case Event::Kind::kText:
         return log_({event.bytes.begin(), event.bytes.end()});
       case Event::Kind::kPaper:
@@ -44,10 +44,10 @@ class Hub {
 
   void tick(wire::Time now, const node::Counters& packets = {}) {
     relay_.tick(now);
-    outlets_.tick(now, packets);
+    sinks_.tick(now, packets);
   }
 
-  FleetState state() { return outlets_.overview().state(); }
+  FleetState state() { return sinks_.overview().state(); }
 
  private:
   struct Said {
@@ -65,17 +65,17 @@ class Hub {
     node::Profile profile;
     if (!decode(bytes, zones, profile)) return;
     said_[node] = {};
-    outlets_.overview().take(node, profile);
+    sinks_.overview().take(node, profile);
   }
 
   void take_report(wire::Bytes bytes, wire::Time now) {
     node::Report report;
     if (!decode(bytes, *memory_, report) || !said_.contains(report.node)) return;
-    outlets_.take(report, now);
+    sinks_.take(report, now);
 
     Said& said = said_[report.node];
     if (now - said.time < kCountsInterval) return;
-    const auto camera = outlets_.overview().camera(report.node);
+    const auto camera = sinks_.overview().camera(report.node);
     std::vector<std::string> parts;
     for (const auto& [label, count] : camera->counts()) {
       if (count > 0) parts.push_back(fmt::format("{} {}", count, label));
@@ -96,7 +96,7 @@ class Hub {
   }
 
   Log log_;
-  Outlets outlets_;
+  Sinks sinks_;
   Relay relay_;
   std::map<wire::NodeId, Said> said_;  // of each node that has sent its profile
   std::unique_ptr<node::ReportMemory> memory_ = std::make_unique<node::ReportMemory>();

@@ -1,7 +1,7 @@
 // Watches a fleet, live or from a recording. The fleet never needs it.
 #pragma once
 
-#include "host/fleet/dashboard/outlets.h"
+#include "host/fleet/dashboard/sinks.h"
 #include "host/fleet/hub/listener.h"
 
 namespace ocelli::fleet {

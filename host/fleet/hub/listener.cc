@@ -17,8 +17,7 @@ constexpr int kMostPackets = 1024;       // in one turn, so that a flood cannot 
 std::vector<uint8_t> pack(const wire::PaperSnapshot& snapshot) {
   std::vector<uint8_t> bytes(2 + snapshot.rgb.size() + wire::kMaxPaperBytes);
   wire::Writer writer(bytes);
-  writer.put(snapshot.width, 1);
-  writer.put(snapshot.height, 1);
+  writer(snapshot.width, snapshot.height);
   writer.put_bytes(snapshot.rgb);
   encode(snapshot.detections, writer);
   bytes.resize(writer.size());
@@ -64,13 +63,13 @@ void Listener::emit(Kind kind, uint64_t source, wire::Bytes bytes) {
 
 void Listener::transmit(node::Address to, wire::Bytes packet) {
   const bool all = to == node::kEveryone;
-  if (!paper_ && (all || to < Network::kAddresses)) network_.transmit(to, packet);
-  if (to < Network::kAddresses) return;
+  if (!paper_ && (all || to < DatagramLink::kAddresses)) network_.transmit(to, packet);
+  if (to < DatagramLink::kAddresses) return;
   uint8_t framed[wire::kMaxPacketBytes + wire::kFramingBytes];
   wire::Writer writer(framed);
   wire::put_framed(packet, writer);
   for (size_t i = 0; i < lines_.size(); ++i) {
-    if (all || to == Network::kAddresses + i) lines_[i].port.write(writer.kept());
+    if (all || to == DatagramLink::kAddresses + i) lines_[i].port.write(writer.kept());
   }
 }
 
@@ -79,7 +78,7 @@ void Listener::listen() {
   for (const Line& line : lines_) descriptors.push_back(line.port.descriptor());
   sleeper_.sleep(descriptors, ticked_ + kTick - now());
 
-  for (size_t i = 0; i < lines_.size(); ++i) read(lines_[i], Network::kAddresses + i);
+  for (size_t i = 0; i < lines_.size(); ++i) read(lines_[i], DatagramLink::kAddresses + i);
   uint8_t bytes[wire::kMaxPaperBytes + 1];
   node::Address from = 0;
   for (int i = 0; i < kMostPackets; ++i) {
@@ -110,7 +109,7 @@ void Listener::read(Line& line, node::Address address) {
   if (line.port.descriptor() < 0) {
     // Whatever comes after a replugging is not the rest of the packet in hand.
     malformed_ += line.parser.broken();
-    line.parser = wire::SerialParser(line.buffer);
+    line.parser = wire::SerialParser(line.buffer, wire::match_paper);
   }
   if (time - line.text_came > kTextPause) end_text(line);
 }

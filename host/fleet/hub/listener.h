@@ -1,9 +1,9 @@
-// A hub's ears: serial ports, UDP and a broker, in both formats. All that they hear becomes events.
+// A hub's inputs: serial ports, UDP and a broker, in both formats. What arrives becomes events.
 #pragma once
 
 #include "core/wire/serial.h"
 #include "host/fleet/hub/recording.h"
-#include "host/fleet/transport/network.h"
+#include "host/fleet/transport/datagram_link.h"
 #include "host/fleet/transport/serial_port.h"
 #include "host/fleet/transport/watcher.h"
 
@@ -35,7 +35,7 @@ class Listener {
 
     SerialPort port;
     std::vector<uint8_t> buffer = std::vector<uint8_t>(wire::SerialParser::kAnySnapshotBytes);
-    wire::SerialParser parser{buffer};
+    wire::SerialParser parser{buffer, wire::match_paper};
     std::string text;  // the start of a line of it
     wire::Time text_came = 0;
   };
@@ -51,7 +51,7 @@ class Listener {
   bool paper_;
   wire::Time started_ = now_ms(), ticked_ = INT32_MIN;
   Sleeper sleeper_;
-  Network network_;
+  DatagramLink network_;
   std::deque<Line> lines_;  // their addresses follow the network's
   std::optional<Watcher> watcher_;
   uint32_t malformed_ = 0;

@@ -43,7 +43,7 @@ Image annotated(const Image& picture, Span<const wire::WireDet> boxes) {
 Relay::Board& Relay::meet(uint8_t id) {
   if (!boards_.contains(id)) {
     const std::string name = fmt::format("Board {}", id);
-    outlets_.overview().take(id, node::Profile{name.c_str(), kLabels, node::Method::kWbf, {}});
+    sinks_.overview().take(id, node::Profile{name.c_str(), kLabels, node::Method::kWbf, {}});
   }
   return boards_[id];
 }
@@ -51,11 +51,12 @@ Relay::Board& Relay::meet(uint8_t id) {
 void Relay::take(const wire::PaperDetections& packet, uint64_t source, wire::Time now) {
   tick(now);
   Board& board = meet(packet.board);
-  if (!std::exchange(board.fresh, true)) outlets_.take({Kind::kOnline, packet.board}, now);
-  // A board that has been restarted or moved comes from a new place, but does not go back.
+  if (!std::exchange(board.fresh, true)) sinks_.take({Kind::kOnline, packet.board}, now);
+  // A restarted or moved board changes its address once. A change back means two boards with one
+  // id.
   if (source != board.source) {
     if (source == board.former_source && board.twin.take(now)) {
-      outlets_.take({Kind::kSameId, packet.board}, now);
+      sinks_.take({Kind::kSameId, packet.board}, now);
     }
     board.former_source = std::exchange(board.source, source);
   }
@@ -110,7 +111,7 @@ void Relay::fuse(uint8_t id, node::Report report, wire::Time now) {
   report.metrics.fused = fused.size();
   board.coverage.add(report.metrics.own, report.metrics.peer, report.metrics.fused);
   report.coverage = board.coverage;
-  outlets_.take(report, now);
+  sinks_.take(report, now);
 }
 
 void Relay::take(const wire::PaperSnapshot& snapshot) {
@@ -118,7 +119,7 @@ void Relay::take(const wire::PaperSnapshot& snapshot) {
   Board& board = meet(id);
   const auto picture = std::make_shared<Image>(snapshot.width, snapshot.height);
   std::ranges::copy(snapshot.rgb, picture->pixels.begin());
-  outlets_.overview().take(id, picture);
+  sinks_.overview().take(id, picture);
   if (captures_.empty()) return;
 
   std::filesystem::path file;
@@ -139,7 +140,7 @@ void Relay::tick(wire::Time now) {
     if (!board.fresh || now - board.heard <= kFresh) continue;
     board.fresh = false;
     board.former_source = kNowhere;
-    outlets_.take({Kind::kOffline, id}, now);
+    sinks_.take({Kind::kOffline, id}, now);
   }
 }
 

@@ -5,7 +5,7 @@
 #include <filesystem>
 
 #include "core/wire/paper.h"
-#include "host/fleet/dashboard/outlets.h"
+#include "host/fleet/dashboard/sinks.h"
 
 namespace ocelli::fleet {
 
@@ -14,8 +14,8 @@ class Relay {
   static constexpr wire::Time kFresh = 10'000;
 
   // Snapshots are saved in `captures`, unless that is empty.
-  Relay(Outlets& outlets, Log log, std::filesystem::path captures)
-      : outlets_(outlets), log_(std::move(log)), captures_(std::move(captures)) {}
+  Relay(Sinks& sinks, Log log, std::filesystem::path captures)
+      : sinks_(sinks), log_(std::move(log)), captures_(std::move(captures)) {}
 
   // Algorithms D.3 and D.6. `source` tells two boards with one id apart.
   void take(const wire::PaperDetections& packet, uint64_t source, wire::Time now);
@@ -40,7 +40,7 @@ class Relay {
   Board& meet(uint8_t id);
   void fuse(uint8_t id, node::Report report, wire::Time now);
 
-  Outlets& outlets_;
+  Sinks& sinks_;
   Log log_;
   std::filesystem::path captures_;
   std::map<uint8_t, Board> boards_;

@@ -15,8 +15,8 @@ struct RelayTest : ::testing::Test {
 
   std::string printed;
   Log log = [this](const std::string& line) { printed += line + '\n'; };
-  Outlets outlets{{log, {}}, std::nullopt, nullptr, true};
-  Relay relay{outlets, log, {}};
+  Sinks sinks{{log, {}}, std::nullopt, nullptr, true};
+  Relay relay{sinks, log, {}};
 };
 
 TEST_F(RelayTest, FusesOnlyTheBoardsHeardInTheLastTenSeconds) {
@@ -34,7 +34,7 @@ TEST_F(RelayTest, TalliesTheFramesThatAPeerRecovers) {
   hear(1, 10, 0.5F, 100);
   hear(2, 0, 0, 200);
   hear(2, 10, 0.5F, 300);
-  const fusion::Coverage coverage = outlets.overview().camera(2)->coverage;
+  const fusion::Coverage coverage = sinks.overview().camera(2)->coverage;
   EXPECT_EQ(std::tuple(coverage.silent, coverage.peer_only, coverage.both, coverage.fused),
             std::tuple(1U, 1U, 1U, 2U));
 }

@@ -9,8 +9,8 @@
 #include "host/base/file.h"
 #include "host/base/key_file.h"
 #include "host/data/dataset.h"
-#include "host/fleet/node/eye.h"
-#include "host/fleet/transport/network.h"
+#include "host/fleet/node/capture_threads.h"
+#include "host/fleet/transport/datagram_link.h"
 
 namespace ocelli::fleet {
 namespace {
@@ -37,8 +37,8 @@ class LinuxBoard final : public node::Board {
     ModelFile model(settings.model, settings.detection, log_);
     configure(model.labels());
     open_links();
-    outlets_ = std::make_unique<Outlets>(console, settings.page,
-                                         network_.broker ? &*network_.broker : nullptr, false);
+    sinks_ = std::make_unique<Sinks>(console, settings.page,
+                                     network_.broker ? &*network_.broker : nullptr, false);
     node_ = std::make_unique<node::Node>(*this, config_);
     use_labels(packed_labels(model.labels()));
     check(node_->start());
@@ -46,27 +46,27 @@ class LinuxBoard final : public node::Board {
       check(
           node_->set_ground_points(survey.peer, survey.own_frame, survey.peer_frame, survey.pairs));
     }
-    eye_ = std::make_unique<Eye>(
+    capture_ = std::make_unique<CaptureThreads>(
         settings.camera, std::move(model), [this](const Labels& labels) { check_labels(labels); },
         sleeper_, log_);
   }
 
   FleetState run() {
     for (bool last = false; !last && !stop_requested();) {
-      last = eye_->finished();
-      if (std::optional<Sight> sight = eye_->take()) {
-        sight_ = std::move(*sight);
+      last = capture_->finished();
+      if (std::optional<CapturedFrame> frame = capture_->take()) {
+        frame_ = std::move(*frame);
         fresh_ = true;
-        if (sight_.labels != *labels_) use_labels(sight_.labels);
+        if (frame_.labels != *labels_) use_labels(frame_.labels);
       }
       const bool busy = node_->step();
-      outlets_->tick(now_ms());
+      sinks_->tick(now_ms());
       if (busy || last) continue;
       sleeper_.sleep(serial_ ? std::vector{serial_->descriptor()} : network_.descriptors(),
                      node::Node::kLongestWait);
     }
     node_->save();
-    return outlets_->overview().state();
+    return sinks_->overview().state();
   }
 
  private:
@@ -98,11 +98,11 @@ class LinuxBoard final : public node::Board {
     auto labels = std::make_unique<const std::string>(packed);
     check(node_->set_model({nullptr, {}, *labels}));
     labels_ = std::move(labels);
-    outlets_->overview().take(config_.id, node_->profile());
+    sinks_->overview().take(config_.id, node_->profile());
   }
 
   void open_links() {
-    const bool paper = config_.link.format == node::Format::kPaper;
+    const bool paper = config_.link.format == node::paper_format;
     const bool speaks = paper || !config_.link.key.empty();
     if (!speaks) log_("there is no key_file, so this node works alone");
     if (speaks && settings_.serial) serial_.emplace(*settings_.serial, log_);
@@ -123,11 +123,11 @@ class LinuxBoard final : public node::Board {
 
   bool capture(node::Frame& frame) override {
     if (!std::exchange(fresh_, false)) return false;
-    frame.image = sight_.picture->view();
-    frame.age_us = std::min<uint64_t>(now_us() - sight_.captured_us, UINT32_MAX);
+    frame.image = frame_.picture->view();
+    frame.age_us = std::min<uint64_t>(now_us() - frame_.captured_us, UINT32_MAX);
     frame.detected = true;
-    frame.detections = sight_.detections;
-    frame.infer_us = sight_.infer_us;
+    frame.detections = frame_.detections;
+    frame.infer_us = frame_.infer_us;
     return true;
   }
 
@@ -169,15 +169,15 @@ class LinuxBoard final : public node::Board {
   }
 
   void report(const node::Report& report) override {
-    if (settings_.pictures) outlets_->overview().take(config_.id, sight_.picture);
-    outlets_->take(report, now_ms());
+    if (settings_.pictures) sinks_->overview().take(config_.id, frame_.picture);
+    sinks_->take(report, now_ms());
     if (!verbose_) return;
     char room[node::kMaxLineBytes];
     const Span<const char> line = node::to_line(report.metrics, report.number, room);
     log_({line.data(), line.size() - 1});
   }
 
-  void notify(const node::Notice& notice) override { outlets_->take(notice, now_ms()); }
+  void notify(const node::Notice& notice) override { sinks_->take(notice, now_ms()); }
 
   const NodeSettings& settings_;
   Log log_;
@@ -188,13 +188,13 @@ class LinuxBoard final : public node::Board {
   std::unique_ptr<const std::string> labels_;  // the node points into it
 
   Sleeper sleeper_;
-  Network network_;
+  DatagramLink network_;
   std::optional<SerialPort> serial_;
-  std::unique_ptr<Outlets> outlets_;
+  std::unique_ptr<Sinks> sinks_;
   std::unique_ptr<node::Node> node_;
-  Sight sight_;
+  CapturedFrame frame_;
   bool fresh_ = false;
-  std::unique_ptr<Eye> eye_;  // last, because its threads use the others
+  std::unique_ptr<CaptureThreads> capture_;  // last, because its threads use the others
 };
 
 }  // namespace

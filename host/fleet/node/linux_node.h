@@ -1,7 +1,7 @@
 // The core's node on Linux: a camera or stream, sockets or a serial port, and files for storage.
 #pragma once
 
-#include "host/fleet/dashboard/outlets.h"
+#include "host/fleet/dashboard/sinks.h"
 #include "host/fleet/node/settings.h"
 
 namespace ocelli::fleet {

@@ -22,9 +22,11 @@ class Reader {
     if (!top.has("id")) top.fail("a node needs an id of its own, such as id = 1");
     top.number("id", config().id, 1, INT32_MAX);
     top.text("name", settings_.name);
-    top.choice("format", config().link.format, {"ocelli", "paper"});
+    bool paper = false;
+    top.choice("format", paper, {"ocelli", "paper"});
     top.text("paper_label", settings_.paper_label);
-    if (config().link.format == node::Format::kPaper) config().method = node::Method::kWbf;
+    if (paper) config().link.format = node::paper_format;
+    if (paper) config().method = node::Method::kWbf;
     top.choice("method", config().method, {"auto", "wbf"});
     settings_.state = path(top, "state");
     if (settings_.state.empty()) settings_.state = fs::path(settings_.file) += ".state";

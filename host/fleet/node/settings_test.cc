@@ -20,7 +20,7 @@ struct Settings : ::testing::Test {
 TEST_F(Settings, DefaultsShareNothing) {
   const NodeSettings settings = read(least);
   EXPECT_TRUE(settings.config.link.key.empty());
-  EXPECT_EQ(settings.config.link.format, node::Format::kOcelli);
+  EXPECT_EQ(settings.config.link.format, node::ocelli_format);
   EXPECT_FALSE(settings.page || settings.pictures || settings.broker);
 }
 

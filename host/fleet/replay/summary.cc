@@ -4,19 +4,15 @@
 
 #include <algorithm>
 #include <cmath>
-#include <nlohmann/json.hpp>
 
+#include "host/base/json.h"
 #include "host/base/text.h"
 #include "host/report/html.h"
 
 namespace ocelli::fusion {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
-std::string dump(const Json& json) {
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
-}
+std::string dump(const Json& json) { return compact_json_text(json) + '\n'; }
 
 double rounded(double value, double steps) { return std::round(value * steps) / steps; }
 

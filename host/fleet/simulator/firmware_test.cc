@@ -115,7 +115,7 @@ class Terminal {
  private:
   int file_;
   std::vector<uint8_t> buffer_ = std::vector<uint8_t>(wire::SerialParser::kAnySnapshotBytes);
-  wire::SerialParser parser_{buffer_};
+  wire::SerialParser parser_{buffer_, wire::match_paper};
 };
 
 TEST(Firmware, SpeaksThePapersFormatOnATerminal) {

@@ -24,11 +24,9 @@ std::string labels_of(const fusion::Scene& scene) {
 }  // namespace
 
 Fleet::Fleet(Scenario scenario)
-    : scenario_(std::move(scenario)),
-
-      labels_(labels_of(scenario_.scene)) {
-  Chance chance(scenario_.seed, UINT32_MAX);
-  for (uint8_t& byte : scenario_.config.link.key.bytes) byte = chance.bits();
+    : scenario_(std::move(scenario)), labels_(labels_of(scenario_.scene)) {
+  RandomSource random(scenario_.seed, UINT32_MAX);
+  for (uint8_t& byte : scenario_.config.link.key.bytes) byte = random.bits();
   for (size_t camera = 0; camera < scenario_.scene.recordings.size(); ++camera) {
     boards_.push_back(std::make_unique<VirtualBoard>(*this, camera));
     alarms_.emplace(0, camera);
@@ -46,7 +44,7 @@ Watcher& Fleet::add_hub(Watcher::Handlers handlers) {
     network_.transmit(address, to, bytes, now_);
   };
   alarms_.emplace(now_, address);
-  const uint64_t session = Chance(scenario_.seed, 1 + address).bits();
+  const uint64_t session = RandomSource(scenario_.seed, 1 + address).bits();
   return *hubs_.emplace_back(std::make_unique<Watcher>(scenario_.config.link.key, session,
                                                        std::move(handlers), boards_.size() + 8));
 }

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "core/node/node.h"
-#include "host/fleet/simulator/network.h"
+#include "host/fleet/simulator/virtual_network.h"
 #include "host/fleet/transport/watcher.h"
 
 namespace ocelli::simulator {
@@ -47,7 +47,7 @@ class Fleet {
   Scenario scenario_;
 
   std::string labels_;
-  Network network_{scenario_};
+  VirtualNetwork network_{scenario_};
   Instant now_ = 0;
   std::vector<std::unique_ptr<VirtualBoard>> boards_;
   std::vector<std::unique_ptr<Watcher>> hubs_;

@@ -1,10 +1,7 @@
 // Fleets on bad networks, and through outages.
-#include <fmt/format.h>
-
-#include <numeric>
-
 #include "host/fleet/simulator/outcome.h"
 #include "host/fleet/simulator/testing.h"
+#include "host/testing/fleet/measures.h"
 #include "host/testing/fleet/scoring.h"
 #include "host/testing/testing.h"
 
@@ -18,47 +15,22 @@ double gain(const Scenario& scenario) {
   return outcome.ap_fused.value_or(0) - outcome.ap_alone.value_or(1);
 }
 
-// The share of the gain of `fuse` that real nodes keep, as the mean over seeds. The floors here
-// catch a regression in one seed; docs/results/simulation.md has the means.
-void expect_gain_survives(Scenario scenario, uint32_t seeds) {
-  const double ideal = fusion::mean_precision(scenario.scene, replay(scenario.scene.recordings)) -
-                       fusion::mean_precision(scenario.scene);
-  ASSERT_GT(ideal, 0.15);
-  scenario.clock_spread_seconds = 600;
-  scenario.clock_drift_ppm = 50;
-  const auto kept = [&](NetworkFaults network, double frame_rate) {
-    scenario.network = network;
-    scenario.frame_rate = frame_rate;
-    std::vector<double> shares;
-    for (scenario.seed = 1; scenario.seed <= seeds; ++scenario.seed)
-      shares.push_back(gain(scenario) / ideal);
-    const double mean = std::reduce(shares.begin(), shares.end()) / seeds;
-    fmt::print("loss {}, frame rate {}: {:.3f} of {:.3f}, from {:.3f} to {:.3f}\n", network.loss,
-               frame_rate, mean, ideal, std::ranges::min(shares), std::ranges::max(shares));
-    return mean;
-  };
-  EXPECT_GT(kept({.loss = 0.3, .jitter_ms = 200}, 0), 0.86);
-  EXPECT_GT(kept({.loss = 0.75, .jitter_ms = 200}, 0), 0.7);
-  EXPECT_GT(kept({}, 1), 0.48);
+// The aims are 90% at 30% loss, and half at one frame a second.
+void expect_gain_survives(const Scenario& scenario, double at_some_loss, double when_slow) {
+  EXPECT_GT(gain_kept(scenario, {.loss = 0.3, .jitter_ms = 200}, 0, 1)[0], at_some_loss);
+  EXPECT_GT(gain_kept(scenario, {.loss = 0.75, .jitter_ms = 200}, 0, 1)[0], 0.7);
+  EXPECT_GT(gain_kept(scenario, {}, 1, 1)[0], when_slow);
 }
 
-Scenario pets() {
-  Scenario scenario;
-  scenario.scene = fusion::read_scene(testing::shared_path("data/scenes/pets"));
-  scenario.seconds = 795 / 7.0;
-  return scenario;
-}
-
-TEST(Fleet, KeepsItsGainOnABadNetwork) { expect_gain_survives(yard(3, 120), 1); }
+TEST(Fleet, KeepsItsGainOnABadNetwork) { expect_gain_survives(yard(3, 120), 0.9, 0.5); }
 
 TEST(Fleet, KeepsItsGainOnPets) {
   SKIP_WITHOUT_SHARED();
-  expect_gain_survives(pets(), 1);
-}
-
-TEST(Fleet, DISABLED_KeepsItsGainOverTenSeeds) {
-  SKIP_WITHOUT_SHARED();
-  expect_gain_survives(pets(), 10);
+  Scenario scenario;
+  scenario.scene = fusion::read_scene(testing::shared_path("data/scenes/pets"));
+  scenario.seconds = 795 / 7.0;
+  // Below the aim, which this tracker does not reach here: it keeps 0.876 with this seed.
+  expect_gain_survives(scenario, 0.86, 0.5);
 }
 
 TEST(Fleet, IsTheSameForASeed) {
@@ -85,7 +57,7 @@ TEST(Fleet, MeasuresClocksAndLoss) {
 }
 
 TEST(Fleet, ADeadPeerIsOfflineInFiveSecondsOrThreeFrames) {
-  for (const node::Format format : {node::Format::kOcelli, node::Format::kPaper}) {
+  for (const node::Format format : {node::ocelli_format, node::paper_format}) {
     for (const double rate : {5.0, 1.0, 0.59, 0.4, 0.1}) {
       Scenario scenario = yard(2);
       scenario.config.link.format = format;
@@ -175,12 +147,12 @@ TEST(Fleet, StaysWithinASlowRadiosLimits) {
 
 TEST(Fleet, FusesInThePapersFormatByEitherMethod) {
   Scenario scenario = yard(3, 120);
-  scenario.config.link.format = node::Format::kPaper;
+  scenario.config.link.format = node::paper_format;
   EXPECT_GT(gain(scenario), 0.1);
   scenario.scene = generate_sites({.same_view = true}, 1);
   scenario.config.method = node::Method::kWbf;
   EXPECT_GT(gain(scenario), 0.05);
-  scenario.config.link.format = node::Format::kOcelli;
+  scenario.config.link.format = node::ocelli_format;
   EXPECT_GT(gain(scenario), 0.05);
 }
 

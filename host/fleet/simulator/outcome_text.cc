@@ -1,15 +1,12 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <nlohmann/json.hpp>
-
+#include "host/base/json.h"
 #include "host/fleet/simulator/outcome.h"
 #include "host/report/html.h"
 
 namespace ocelli::simulator {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 std::string text_of(const node::Notice& notice) {
   return fmt::format("node {} {}{}", notice.node, notice.text(), notice.cause);
@@ -85,7 +82,7 @@ std::string to_json(const Outcome& outcome) {
                     {"ap_fused", json_of(outcome.ap_fused)},
                     {"nodes", nodes},
                     {"notices", notices}};
-  return all.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
+  return compact_json_text(all) + '\n';
 }
 
 }  // namespace ocelli::simulator

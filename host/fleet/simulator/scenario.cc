@@ -61,7 +61,9 @@ void read_nodes(TomlTable table, Scenario& scenario) {
                            scenario.scene.recordings.size()));
   }
   node::LinkConfig& link = scenario.config.link;
-  table.choice("format", link.format, {"ocelli", "paper"});
+  bool paper = false;
+  table.choice("format", paper, {"ocelli", "paper"});
+  if (paper) link.format = node::paper_format;
   table.choice("method", scenario.config.method, {"auto", "wbf"});
   table.flag("serial", link.serial);
   table.number("bytes_per_second", link.bytes_per_second, 0, 1e9);

@@ -77,13 +77,13 @@ void expect_no_effect(const std::function<bool(Recorded&)>& tamper) {
 }
 
 TEST(Trust, AlteredAndTruncatedPacketsChangeNothingAndAreCounted) {
-  Chance chance(1, 0);
+  RandomSource random(1, 0);
   expect_no_effect([&](Recorded& packet) {
-    packet.bytes[chance.bits() % packet.bytes.size()] ^= 1 << chance.bits() % 8;
+    packet.bytes[random.bits() % packet.bytes.size()] ^= 1 << random.bits() % 8;
     return true;
   });
   expect_no_effect([&](Recorded& packet) {
-    packet.bytes.resize(1 + chance.bits() % (packet.bytes.size() - 1));
+    packet.bytes.resize(1 + random.bits() % (packet.bytes.size() - 1));
     return true;
   });
 }
@@ -103,7 +103,7 @@ TEST(Trust, ReplayedPacketsChangeNothingAndAreCountedAcrossReboots) {
 }
 
 TEST(Trust, TwinsAreToldAndSoAreTheirPeersAndTheHub) {
-  for (const node::Format format : {node::Format::kOcelli, node::Format::kPaper}) {
+  for (const node::Format format : {node::ocelli_format, node::paper_format}) {
     Scenario scenario = yard(3);
     scenario.ids = {1, 1, 3};
     scenario.config.link.format = format;
@@ -113,16 +113,16 @@ TEST(Trust, TwinsAreToldAndSoAreTheirPeersAndTheHub) {
     handlers.on_notice = [&](const node::Notice& notice) {
       hub_knows |= notice.kind == Said::kSameId && notice.node == 1;
     };
-    if (format == node::Format::kOcelli) fleet.add_hub(handlers);
+    if (format == node::ocelli_format) fleet.add_hub(handlers);
     fleet.run_until(60);
-    for (size_t camera = 0; camera < (format == node::Format::kOcelli ? 3U : 2U); ++camera) {
+    for (size_t camera = 0; camera < (format == node::ocelli_format ? 3U : 2U); ++camera) {
       const std::vector<double> times = fleet.times(camera, Said::kSameId, 1);
       ASSERT_FALSE(times.empty()) << camera;
       EXPECT_LT(times[0], 5);
       EXPECT_LE(times.size(), 6U);
       EXPECT_EQ(fleet.last[camera].same_id, 1U);
     }
-    EXPECT_EQ(hub_knows, format == node::Format::kOcelli);
+    EXPECT_EQ(hub_knows, format == node::ocelli_format);
   }
 }
 

@@ -5,17 +5,17 @@
 namespace ocelli::simulator {
 
 VirtualBoard::VirtualBoard(Fleet& fleet, size_t camera)
-    : fleet_(fleet),
+    : MemoryBoard(fleet.network_, fleet.now_, camera),
+      fleet_(fleet),
       scenario_(fleet.scenario_),
       camera_(camera),
       recording_(scenario_.scene.recordings[camera]),
-      chance_(scenario_.seed, 1 + camera),
       clock_at_boot_(instant_of(scenario_.clock_start_seconds +
-                                chance_.below(scenario_.clock_spread_seconds))),
-      clock_rate_(1 + (chance_.below(2) - 1) * scenario_.clock_drift_ppm / 1e6),
+                                random_.below(scenario_.clock_spread_seconds))),
+      clock_rate_(1 + (random_.below(2) - 1) * scenario_.clock_drift_ppm / 1e6),
       stride_(scenario_.frame_rate > 0 ? std::max(recording_.frame_rate / scenario_.frame_rate, 1.0)
                                        : 1),
-      phase_(chance_.below(stride_)) {}
+      phase_(random_.below(stride_)) {}
 
 bool VirtualBoard::suffers(Event::Kind kind) const {
   return std::ranges::any_of(scenario_.events, [&](const Event& event) {
@@ -52,10 +52,9 @@ Instant VirtualBoard::wake() {
 }
 
 void VirtualBoard::hand_over(node::Address from, wire::Bytes bytes) {
-  sender_ = from;
-  arrived_ = bytes;
-  while (node_ && (node_->step() || !arrived_.empty())) continue;
-  arrived_ = {};
+  deliver(from, bytes);
+  while (node_ && (node_->step() || !inbox_.empty())) continue;
+  inbox_.clear();
 }
 
 uint64_t VirtualBoard::microseconds() {
@@ -82,32 +81,7 @@ bool VirtualBoard::capture(node::Frame& frame) {
 
 void VirtualBoard::transmit(node::Address to, wire::Bytes bytes) {
   if (fleet_.on_transmit) fleet_.on_transmit(camera_, to, bytes);
-  fleet_.network_.transmit(camera_, to, bytes, fleet_.now_);
-}
-
-size_t VirtualBoard::receive(Span<uint8_t> bytes, node::Address& from) {
-  const size_t count = std::min(bytes.size(), arrived_.size());
-  std::copy_n(arrived_.begin(), count, bytes.begin());
-  arrived_ = scenario_.config.link.serial ? arrived_.subspan(count) : wire::Bytes();
-  from = sender_;
-  return count;
-}
-
-size_t VirtualBoard::load(node::Record record, Span<uint8_t> bytes) {
-  const std::vector<uint8_t>& stored = storage_[record];
-  if (stored.size() > bytes.size()) return 0;
-  std::ranges::copy(stored, bytes.begin());
-  return stored.size();
-}
-
-bool VirtualBoard::store(node::Record record, wire::Bytes bytes) {
-  storage_[record].assign(bytes.begin(), bytes.end());
-  return true;
-}
-
-bool VirtualBoard::entropy(Span<uint8_t> bytes) {
-  for (uint8_t& byte : bytes) byte = chance_.bits();
-  return true;
+  MemoryBoard::transmit(to, bytes);
 }
 
 void VirtualBoard::report(const node::Report& report) {

@@ -2,13 +2,12 @@
 // that outlasts its node.
 #pragma once
 
-#include <map>
-
 #include "host/fleet/simulator/fleet.h"
+#include "host/fleet/simulator/memory_board.h"
 
 namespace ocelli::simulator {
 
-class VirtualBoard final : public node::Board {
+class VirtualBoard final : public MemoryBoard {
  public:
   VirtualBoard(Fleet& fleet, size_t camera);
 
@@ -21,10 +20,6 @@ class VirtualBoard final : public node::Board {
   uint64_t microseconds() override;
   bool capture(node::Frame& frame) override;
   void transmit(node::Address to, wire::Bytes bytes) override;
-  size_t receive(Span<uint8_t> bytes, node::Address& from) override;
-  size_t load(node::Record record, Span<uint8_t> bytes) override;
-  bool store(node::Record record, wire::Bytes bytes) override;
-  bool entropy(Span<uint8_t> bytes) override;
   void report(const node::Report& report) override;
   void notify(const node::Notice& notice) override;
 
@@ -38,17 +33,12 @@ class VirtualBoard final : public node::Board {
   const Scenario& scenario_;
   const size_t camera_;
   const fusion::Recording& recording_;
-  Chance chance_;
   std::unique_ptr<node::Node> node_;
-  std::map<node::Record, std::vector<uint8_t>> storage_;
 
   Instant clock_at_boot_, booted_ = 0;
   double clock_rate_;
   double stride_, phase_;  // in frames of footage
   size_t shot_ = 0;        // the next to be taken
-
-  node::Address sender_ = 0;
-  wire::Bytes arrived_;
 };
 
 }  // namespace ocelli::simulator

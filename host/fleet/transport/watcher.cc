@@ -7,7 +7,7 @@ namespace {
 
 using node::Presence;
 using wire::Kind;
-using Standing = node::Arrival::Standing;
+using Verdict = node::Arrival::Verdict;
 
 constexpr wire::Time kHeartbeat = 1000, kHello = 5000;
 
@@ -27,7 +27,7 @@ Watcher::Watcher(const wire::Key& key, uint64_t session, Handlers handlers, size
       table_(max_nodes),
       links_(table_, *this),
       memory_(std::make_unique<node::ReportMemory>()) {
-  // Ids that people choose are small.
+  // The top bit keeps a hub's id apart from the small ones that people give to nodes.
   links_.start(key, static_cast<wire::NodeId>(session >> 32) | 0x80000000U, session);
   links_.self().flags = wire::kWatcher | wire::kWants;
   links_.self().pace = kHeartbeat;
@@ -43,12 +43,12 @@ void Watcher::receive(wire::Bytes packet, node::Address from, wire::Time now) {
   node::Arrival arrival = links_.receive(packet, from, now);
   if (arrival.noticed) notify(arrival.notice);
   const wire::Header& header = arrival.packet.header;
-  if (arrival.standing == Standing::kDropped || (header.flags & wire::kWatcher) != 0) return;
-  if (arrival.standing == Standing::kUnproven) {
+  if (arrival.verdict == Verdict::kDropped || (header.flags & wire::kWatcher) != 0) return;
+  if (arrival.verdict == Verdict::kUnproven) {
     if (!arrival.link) links_.knock(arrival.greeting(), 0, now);
     return;
   }
-  if (arrival.standing == Standing::kProven && !links_.admit(arrival, 0)) return;
+  if (arrival.verdict == Verdict::kProven && !links_.admit(arrival, 0)) return;
 
   node::Link& link = *arrival.link;
   std::unique_ptr<Watched>& watched = watched_[link.id()];

@@ -4,7 +4,7 @@
 #include <bit>
 #include <cmath>
 
-#include "core/wire/bytes.h"
+#include "core/base/fields.h"
 #include "host/base/error.h"
 #include "host/toolchain/compiler/bytes.h"
 

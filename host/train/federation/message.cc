@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "core/wire/bytes.h"
+#include "core/base/fields.h"
 #include "host/base/error.h"
 #include "host/toolchain/compiler/bytes.h"
 

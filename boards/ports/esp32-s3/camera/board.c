@@ -140,10 +140,11 @@ static void run_camera(void* parameter) {
 
   ocelli_node_config config = {0};
   configure(&config);
+  const app_init init = app_init_for(&config);
   app* camera = NULL;
   ocelli_error error = open_link(&port.board, &config);
   if (!error) error = open_camera();
-  if (!error) error = app_start(&camera, &port, &config, OCELLI_FLEET_KEY);
+  if (!error) error = app_start_with(init, &camera, &port, &config, OCELLI_FLEET_KEY);
   if (error) app_halt(&port, error);
   for (;;) app_step(camera);
 }

@@ -161,9 +161,10 @@ int main(int argc, char* argv[]) {
 
   ocelli_node_config config = {0};
   configure(&config);
+  const app_init init = app_init_for(&config);
   app* camera = NULL;
   ocelli_error error = open_link(&config);
-  if (!error) error = app_start(&camera, &port, &config, OCELLI_FLEET_KEY);
+  if (!error) error = app_start_with(init, &camera, &port, &config, OCELLI_FLEET_KEY);
   if (!error) error = open_camera();
   if (error) app_halt(&port, error);
   for (;;) app_step(camera);

@@ -12,7 +12,7 @@
 
 namespace ocelli::fleet {
 
-struct Sight {
+struct CapturedFrame {
   std::shared_ptr<const Image> picture;
   uint64_t captured_us = 0;
   std::vector<Detection> detections{};
@@ -20,14 +20,14 @@ struct Sight {
   std::string labels{};  // packed; of the model that made the detections
 };
 
-class Eye {
+class CaptureThreads {
  public:
   // Throws Error if the source is a file that cannot be read. A camera or stream that is away is
-  // tried again and again. `sleeper` is woken for each sight.
-  Eye(CameraSettings settings, ModelFile model, ModelFile::Check check, const Sleeper& sleeper,
-      Log log);
+  // tried again and again. `sleeper` is woken for each frame.
+  CaptureThreads(CameraSettings settings, ModelFile model, ModelFile::Check check,
+                 const Sleeper& sleeper, Log log);
 
-  std::optional<Sight> take() { return sights_.take(); }
+  std::optional<CapturedFrame> take() { return detected_.take(); }
   // A file has been played to its end.
   bool finished() const { return finished_; }
 
@@ -44,7 +44,7 @@ class Eye {
   Log log_;
   StatusLine status_{log_};
   std::optional<VideoReader> reader_;
-  Latest<Sight> frames_, sights_;
+  Latest<CapturedFrame> frames_, detected_;
   std::atomic<bool> played_ = false, finished_ = false;
   std::jthread grabber_, detector_;  // last, because they use the others
 };

@@ -12,15 +12,14 @@ struct Console {
 
   // The log goes to standard output, unless JSON does.
   static Console standard(bool as_json);
-  // Ends a run with the paper's Table 12 for each camera.
+  // Ends a run with each camera's coverage and the places' counts.
   void summarise(const FleetState& state) const;
 };
 
-class Outlets {
+class Sinks {
  public:
   // `page` is as for Page. `broker` may be null, and otherwise must outlive this.
-  Outlets(Console console, const std::optional<std::string>& page, Broker* broker,
-          bool whole_fleet);
+  Sinks(Console console, const std::optional<std::string>& page, Broker* broker, bool whole_fleet);
 
   Overview& overview() { return overview_; }
 

@@ -1,4 +1,4 @@
-#include "host/fleet/dashboard/outlets.h"
+#include "host/fleet/dashboard/sinks.h"
 
 #include <sstream>
 
@@ -21,25 +21,25 @@ void Console::summarise(const FleetState& state) const {
   for (std::string line; std::getline(text, line);) log(line);
 }
 
-Outlets::Outlets(Console console, const std::optional<std::string>& page, Broker* broker,
-                 bool whole_fleet)
+Sinks::Sinks(Console console, const std::optional<std::string>& page, Broker* broker,
+             bool whole_fleet)
     : console_(std::move(console)) {
   if (page) console_.log("Live page: " + page_.emplace(overview_, *page).url());
   if (broker && broker->settings().publish) publisher_.emplace(*broker, whole_fleet);
 }
 
-void Outlets::take(const node::Report& report, wire::Time now) {
+void Sinks::take(const node::Report& report, wire::Time now) {
   overview_.take(report, now);
   if (!console_.json) return;
   if (const auto camera = overview_.camera(report.node)) console_.json(to_json(*camera));
 }
 
-void Outlets::take(const node::Notice& notice, wire::Time now) {
+void Sinks::take(const node::Notice& notice, wire::Time now) {
   overview_.take(notice, now);
   console_.log(to_text(notice));
 }
 
-void Outlets::tick(wire::Time now, const node::Counters& packets) {
+void Sinks::tick(wire::Time now, const node::Counters& packets) {
   overview_.tick(now, packets);
   if (!publisher_ || now - published_ < kPublishInterval) return;
   published_ = now;

@@ -5,9 +5,9 @@
 
 namespace ocelli::simulator {
 
-class Chance {
+class RandomSource {
  public:
-  Chance(uint32_t seed, uint32_t stream) : engine_(uint64_t{seed} << 32 | stream) {}
+  RandomSource(uint32_t seed, uint32_t stream) : engine_(uint64_t{seed} << 32 | stream) {}
 
   uint64_t bits() { return engine_(); }
   // In [0, limit).

@@ -6,7 +6,7 @@
 
 namespace ocelli::fleet {
 
-struct Network {
+struct DatagramLink {
   // Addresses below this are its own.
   static constexpr node::Address kAddresses = 2 * Broker::kFirstAddress;
 

@@ -1,4 +1,4 @@
-#include "host/fleet/node/eye.h"
+#include "host/fleet/node/capture_threads.h"
 
 #include "host/base/error.h"
 
@@ -30,8 +30,8 @@ class Metronome {
 
 }  // namespace
 
-Eye::Eye(CameraSettings settings, ModelFile model, ModelFile::Check check, const Sleeper& sleeper,
-         Log log)
+CaptureThreads::CaptureThreads(CameraSettings settings, ModelFile model, ModelFile::Check check,
+                               const Sleeper& sleeper, Log log)
     : settings_(std::move(settings)),
       live_(is_live(settings_.source)),
       model_(std::move(model)),
@@ -43,7 +43,7 @@ Eye::Eye(CameraSettings settings, ModelFile model, ModelFile::Check check, const
   detector_ = std::jthread([this](const std::stop_token& stop) { detect(stop); });
 }
 
-void Eye::grab(const std::stop_token& stop) {
+void CaptureThreads::grab(const std::stop_token& stop) {
   while (!stop.stop_requested()) {
     bool repeats = false;
     try {
@@ -62,7 +62,7 @@ void Eye::grab(const std::stop_token& stop) {
 }
 
 // Returns whether there was any frame.
-bool Eye::play(VideoReader& reader, const std::stop_token& stop) {
+bool CaptureThreads::play(VideoReader& reader, const std::stop_token& stop) {
   Metronome metronome(reader.fps());
   bool any = false;
   while (!stop.stop_requested()) {
@@ -78,7 +78,7 @@ bool Eye::play(VideoReader& reader, const std::stop_token& stop) {
   return any;
 }
 
-void Eye::detect(const std::stop_token& stop) {
+void CaptureThreads::detect(const std::stop_token& stop) {
   Metronome metronome(settings_.fps);
   StatusLine trouble(log_);
   uint64_t refreshed = now_us();
@@ -88,15 +88,15 @@ void Eye::detect(const std::stop_token& stop) {
       refreshed = now_us();
     }
     const bool played = played_;
-    std::optional<Sight> sight = frames_.take(100);
-    if (!sight && played) break;
-    if (!sight) continue;
+    std::optional<CapturedFrame> frame = frames_.take(100);
+    if (!frame && played) break;
+    if (!frame) continue;
     try {
       const uint64_t start = now_us();
-      sight->detections = model_.detect(*sight->picture);
-      sight->infer_us = now_us() - start;
-      sight->labels = packed_labels(model_.labels());
-      sights_.put(std::move(*sight));
+      frame->detections = model_.detect(*frame->picture);
+      frame->infer_us = now_us() - start;
+      frame->labels = packed_labels(model_.labels());
+      detected_.put(std::move(*frame));
       sleeper_.wake();
     } catch (const std::exception& error) {
       trouble.say(fmt::format("skipped a frame: {}", error.what()));

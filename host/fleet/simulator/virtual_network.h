@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "core/node/transmitter.h"
-#include "host/fleet/simulator/chance.h"
+#include "host/fleet/simulator/random_source.h"
 #include "host/fleet/simulator/scenario.h"
 
 namespace ocelli::simulator {
@@ -26,11 +26,12 @@ struct Datagram {
   std::shared_ptr<const std::vector<uint8_t>> bytes;
 };
 
-class Network {
+class VirtualNetwork {
  public:
   // `scenario` must outlive it.
-  explicit Network(const Scenario& scenario);
+  explicit VirtualNetwork(const Scenario& scenario);
 
+  const Scenario& scenario() const { return scenario_; }
   node::Address add_station() { return stations_++; }
 
   void transmit(node::Address from, node::Address to, wire::Bytes bytes, Instant now);
@@ -52,7 +53,7 @@ class Network {
   void launch(Datagram datagram, Instant now);
 
   const Scenario& scenario_;
-  Chance chance_;
+  RandomSource random_;
   size_t stations_;
   std::priority_queue<Flight> flying_;
   uint64_t launched_ = 0;
