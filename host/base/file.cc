@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <atomic>
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
@@ -15,11 +16,8 @@ namespace {
 namespace fs = std::filesystem;
 using File = std::unique_ptr<FILE, int (*)(FILE*)>;
 
-// False leaves the cause in errno.
-bool store(const fs::path& path, std::span<const uint8_t> bytes) {
-  const File file(std::fopen(path.c_str(), "wb"), std::fclose);
-  return file && (bytes.empty() || std::fwrite(bytes.data(), bytes.size(), 1, file.get()) == 1) &&
-         std::fflush(file.get()) == 0 && (fsync(fileno(file.get())) == 0 || errno == EINVAL);
+[[noreturn]] void fail_to_write(const fs::path& path, const std::string& cause) {
+  throw Error("{}: cannot write it: {}", path.string(), cause);
 }
 
 }  // namespace
@@ -44,24 +42,70 @@ std::vector<uint8_t> read_file(const fs::path& path, size_t max_bytes) {
   return bytes;
 }
 
-void write_file(const fs::path& path, std::span<const uint8_t> bytes) {
-  std::error_code ignored;  // whatever goes wrong here shows up, with its cause, in store()
-  // A device or a pipe is written to, never replaced, and a link keeps pointing at its file.
-  const bool special = fs::is_other(path, ignored);
-  const fs::path target = !special && fs::exists(path, ignored) ? fs::canonical(path) : path;
-  fs::create_directories(target.parent_path(), ignored);
-  const fs::path draft = target.parent_path() / fmt::format(".ocelli-{}.part", gettid());
-  if (special ? store(target, bytes)
-              : store(draft, bytes) && std::rename(draft.c_str(), target.c_str()) == 0) {
-    return;
+std::string read_start(const fs::path& path, size_t count) {
+  const File file(std::fopen(path.c_str(), "rb"), std::fclose);
+  std::string bytes(count, 0);
+  bytes.resize(file ? std::fread(bytes.data(), 1, count, file.get()) : 0);
+  return bytes;
+}
+
+bool is_stream(const fs::path& path) {
+  std::error_code absent;
+  return fs::is_character_file(path, absent) || fs::is_fifo(path, absent) ||
+         path == "/dev/stdout" || path == "/dev/stderr" || path.parent_path() == "/dev/fd";
+}
+
+void make_folder_of(const fs::path& file) {
+  const fs::path folder = fs::absolute(file).parent_path();
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (error) fail_to_write(file, error.message());
+  if (eaccess(folder.c_str(), W_OK) != 0) fail_to_write(file, std::strerror(errno));
+}
+
+DraftFile::DraftFile(fs::path path) : path_(std::move(path)) {
+  if (is_stream(path_)) {
+    file_.reset(std::fopen(path_.c_str(), "ab"));
+  } else {
+    static std::atomic<uint64_t> drafts = 0;
+    std::error_code absent;
+    target_ = fs::exists(path_, absent) ? fs::canonical(path_) : path_;
+    make_folder_of(target_);
+    draft_ = target_.parent_path() / fmt::format(".ocelli-{}-{}.part", getpid(), drafts++);
+    file_.reset(std::fopen(draft_.c_str(), "wbe"));
   }
-  const int cause = errno;
-  fs::remove(draft, ignored);
-  throw Error("{}: cannot write it: {}", path.string(), std::strerror(cause));
+  check(file_ != nullptr);
+}
+
+DraftFile::~DraftFile() {
+  std::error_code ignored;
+  if (!draft_.empty()) fs::remove(draft_, ignored);
+}
+
+void DraftFile::append(std::string_view bytes) {
+  check(bytes.empty() || std::fwrite(bytes.data(), bytes.size(), 1, file_.get()) == 1);
+}
+
+void DraftFile::commit() {
+  check(std::fflush(file_.get()) == 0);
+  if (draft_.empty()) return;
+  check(fsync(fileno(file_.get())) == 0 || errno == EINVAL);
+  check(std::rename(draft_.c_str(), target_.c_str()) == 0);
+  draft_.clear();
+}
+
+void DraftFile::check(bool succeeded) const {
+  if (!succeeded) fail_to_write(path_, std::strerror(errno));
+}
+
+void write_file(const fs::path& path, std::span<const uint8_t> bytes) {
+  write_file(path, as_text(bytes));
 }
 
 void write_file(const fs::path& path, std::string_view text) {
-  write_file(path, {reinterpret_cast<const uint8_t*>(text.data()), text.size()});
+  DraftFile file(path);
+  file.append(text);
+  file.commit();
 }
 
 TemporaryFolder::TemporaryFolder() {

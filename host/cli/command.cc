@@ -4,6 +4,8 @@
 
 #include <map>
 
+#include "host/base/output.h"
+
 namespace ocelli::cli {
 
 int run(int argc, char** argv) {
@@ -24,7 +26,9 @@ int run(int argc, char** argv) {
       fmt::print(stderr, "{}", app.help());
       return 2;
     }
-    return actions.at(app.get_subcommands().front())();
+    const int status = actions.at(app.get_subcommands().front())();
+    flush_standard_output();
+    return status;
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : 2;
   } catch (const std::exception& error) {
