@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "host/base/output.h"
 #include "host/base/text.h"
 
 namespace ocelli {
@@ -68,10 +69,10 @@ std::string escaped(std::string_view text) {
 
 std::string html_page(std::string_view title, const NamedValues& facts, std::string_view body) {
   return fmt::format(
-      "<!doctype html>\n<html lang='en'><meta charset='utf-8'>"
+      "<!doctype html>\n<html lang='en'><meta charset='utf-8'>{4}"
       "<meta name='viewport' content='width=device-width, initial-scale=1'>"
       "<title>{0}</title><style>{1}</style>\n<h1>{0}</h1>\n{2}{3}</html>\n",
-      escaped(title), kStyle, list_of(facts, "facts"), body);
+      escaped(title), kStyle, list_of(facts, "facts"), body, kReportMark);
 }
 
 std::string html_section(std::string_view title, std::string_view note, std::string_view body) {

@@ -107,6 +107,20 @@ TEST_F(BatchTest, SavesADataSetAndKeepsCorrections) {
   EXPECT_ERROR(run({"in"}), "lists other classes");
 }
 
+TEST_F(BatchTest, SavesAnotherPictureOfTheSameNameUnderAnother) {
+  write_image(folder_ / "monday/a.png", picture_of(1));
+  write_image(folder_ / "tuesday/a.png", picture_of(2));
+  write_image(folder_ / "wednesday/A.bmp", picture_of(3));
+  options_.save_labels = folder_ / "set";
+  for (const char* card : {"monday", "tuesday", "wednesday"}) EXPECT_EQ(run({card}).labels_kept, 0);
+  EXPECT_EQ(run({"tuesday"}).labels_kept, 1);
+  std::multiset<size_t> objects;
+  for (const Sample& sample : load_dataset(options_.save_labels).samples) {
+    objects.insert(sample.objects.size());
+  }
+  EXPECT_EQ(objects, (std::multiset<size_t>{1, 2, 3}));
+}
+
 TEST(FrameResult, IsJsonWhateverTheNames) {
   const std::string labels[] = {"a", "say \"b\""};
   const FrameResult result = {"caf\xE9\n.jpg", false, 0, 9, 9, {{{1, 2, 3, 4.5F}, 0.5F, 1}}};
