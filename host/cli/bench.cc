@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "host/base/error.h"
-#include "host/base/file.h"
+#include "host/base/output.h"
 #include "host/cli/engine_options.h"
 #include "host/report/html.h"
 #include "host/toolchain/compiler/timing.h"
@@ -36,10 +36,12 @@ void measure_on_host(const Job& job, const Options& options, Json& report) {
 
 void measure_in_qemu(const Job& job, const Options& options, Json& report) {
   const Target target = options.firmware();
-  const Profile counted = profile(target, job);
+  std::optional<Output> kept;
   if (!options.keep_firmware.empty()) {
-    write_file(options.keep_firmware, standalone_firmware(target, job, counted.whole.output));
+    kept.emplace(options.keep_firmware, kPlainOutput, Inputs{find_model(options.model)});
   }
+  const Profile counted = profile(target, job);
+  if (kept) kept->write(standalone_firmware(target, job, counted.whole.output));
   set_cost(report, counted.whole.cost, target);
   report["measured_ram_bytes"] = counted.whole.ram_bytes;
   report["stack_bytes"] = counted.whole.stack_bytes;
@@ -104,7 +106,6 @@ int execute(const Options& options) {
   if (options.on_host() && (options.functions || !options.keep_firmware.empty())) {
     throw Error("--keep-firmware and --functions need firmware; add --on cortex-m4, for example");
   }
-  options.protect_model_from(options.keep_firmware);
   const Graph graph = load_model(options.model);
   const Job job{compile(graph, options.plan_options(graph)), sample_input(graph)};
   Json report{{"target", options.on},

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
-#include "host/base/file.h"
 #include "host/base/json.h"
+#include "host/base/output.h"
 #include "host/cli/command.h"
 #include "host/cli/engine_options.h"
 #include "host/detect/detector.h"
@@ -17,10 +17,10 @@ struct Options {
 };
 
 int compile_model(const Options& options) {
-  options.engine.protect_model_from(options.output);
+  Output output(options.output, kPlanOutput, {find_model(options.engine.model)});
   const Graph model = load_model(options.engine.model);
   const CompiledModel compiled = compile_described(model, options.engine.compile_options());
-  write_file(options.output, compiled.plan);
+  output.write(compiled.plan);
   if (options.json) {
     fmt::print("{}\n", json_text({{"plan_bytes", compiled.plan.size()},
                                   {"arena_bytes", compiled.arena_bytes},

@@ -45,13 +45,6 @@ void EngineOptions::declare(CLI::App& app, bool offer_reference) {
                "Take the input row by row, so it is never whole in RAM");
 }
 
-void EngineOptions::protect_model_from(const std::string& output) const {
-  std::error_code absent;
-  if (std::filesystem::equivalent(find_model(model), output, absent)) {
-    throw Error("{}: writing it would overwrite the model; choose another name", output);
-  }
-}
-
 // The M4 has a firmware with only the portable kernels in it.
 Target EngineOptions::firmware() const {
   const Target target = named<Target>(kTargetNames, on);

@@ -20,9 +20,6 @@ struct EngineOptions {
   // `offer_reference` adds "reference" to the choices of --kernels.
   void declare(CLI::App& app, bool offer_reference = false);
 
-  // Throws if writing `output` would destroy the model.
-  void protect_model_from(const std::string& output) const;
-
   bool on_host() const { return on == "host"; }
   Target firmware() const;  // whose firmware runs it
   CompileOptions compile_options() const;

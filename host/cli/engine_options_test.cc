@@ -74,7 +74,7 @@ TEST_F(EngineCommands, RefuseWithTheCauseAndWriteNothing) {
   write_file(folder_ / "short.bin", "12345");
   expect_refusal("infer", {"short.bin", "-o", "out.bin"}, "has 5 bytes, but the model takes");
   expect_refusal("infer", {"in.bin", "-o", "out.bin", "--ram", "100"}, "needs at least");
-  expect_refusal("infer", {"in.bin", "-o", "./a, b.tflite"}, "would overwrite the model");
+  expect_refusal("infer", {"in.bin", "-o", "./a, b.tflite"}, "would overwrite an input");
   expect_refusal("bench", {"--keep-firmware", "out.bin"}, "add --on cortex-m4");
   expect_refusal("inspect", {"--board", "uno"}, "the boards are");
   expect_refusal("inspect", {"--ram", "-5"}, "--ram");

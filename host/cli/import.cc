@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "host/base/file.h"
+#include "host/base/output.h"
 #include "host/cli/command.h"
 #include "host/detect/batch/label_names.h"
 #include "host/toolchain/model/tflite.h"
@@ -17,11 +17,12 @@ struct Options {
 };
 
 int import_model(Options& options) {
+  Output output(options.output, kModelOutput, {find_model(options.model)});
   Graph model = load_model(options.model);
   options.import.labels = label_names(options.labels);
   const Description description = describe(model, options.import);
   write_description(description, model);
-  write_file(options.output, write_tflite(model));
+  output.write(write_tflite(model));
   fmt::print("{}: {}\n", options.output, summary_of(description));
   return 0;
 }

@@ -1,5 +1,6 @@
 #include "host/base/error.h"
 #include "host/base/file.h"
+#include "host/base/output.h"
 #include "host/cli/engine_options.h"
 #include "host/toolchain/compiler/session.h"
 #include "host/toolchain/emulator/inference.h"
@@ -25,14 +26,14 @@ std::vector<uint8_t> infer(const Graph& graph, std::vector<uint8_t> input, const
 }
 
 int execute(const Options& options) {
-  options.protect_model_from(options.output);
+  Output output(options.output, kPlainOutput, {find_model(options.model), options.input});
   const Graph graph = load_model(options.model);
   std::vector<uint8_t> input = read_file(options.input);
   if (const size_t needed = joined_bytes(graph, graph.inputs); input.size() != needed) {
     throw Error("{}: has {} bytes, but the model takes {}: raw {}", options.input, input.size(),
                 needed, tensors_text(graph, graph.inputs));
   }
-  write_file(options.output, infer(graph, std::move(input), options));
+  output.write(infer(graph, std::move(input), options));
   return 0;
 }
 

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "host/base/file.h"
+#include "host/base/output.h"
 #include "host/cli/command.h"
 #include "host/studies/occlusion/results.h"
 #include "host/studies/occlusion/run.h"
@@ -10,12 +10,15 @@ namespace ocelli::cli {
 namespace {
 
 struct Options {
-  std::string model, dataset, split, report = "occlusion.html", save;
+  std::string model, dataset, split, report, save;
   occlusion::StudyOptions study;
   bool json = false;
 };
 
 int execute(Options options) {
+  Output report(options.report.empty() ? free_name("occlusion.html", &kReportOutput).string()
+                                       : options.report,
+                kReportOutput);
   options.study.split = split_named(options.split);
   const occlusion::StudyRun run =
       run_study(load_model(options.model), options.dataset, options.study);
@@ -24,9 +27,9 @@ int execute(Options options) {
   const NamedValues facts{{"Model", options.model},
                           {"Data", options.dataset},
                           {"Seed", std::to_string(options.study.seed)}};
-  write_file(options.report, to_html(run.study, run.rig, run.survey, facts));
+  report.write(to_html(run.study, run.rig, run.survey, facts));
   std::fflush(stdout);
-  fmt::print(stderr, "Report: {}\n", options.report);
+  fmt::print(stderr, "Report: {}\n", report.path().string());
   return 0;
 }
 
@@ -48,9 +51,8 @@ Command::Action define(CLI::App& app) {
   app.add_flag("--features", options->study.features,
                "Also train and score feature-level fusion; needs Torch and a YOLOv2 head");
   app.add_option("--seed", options->study.seed, "Places the squares");
-  app.add_option("--report", options->report, "The HTML report")
-      ->type_name("FILE")
-      ->capture_default_str();
+  app.add_option("--report", options->report, "The HTML report; by default occlusion.html, here")
+      ->type_name("FILE");
   app.add_option("--save", options->save, "Write the detections at each rate, for `fuse`")
       ->type_name("DIR");
   app.add_flag("--json", options->json, "Print JSON");

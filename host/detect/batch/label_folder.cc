@@ -47,7 +47,8 @@ LabelFolder::LabelFolder(fs::path folder, std::span<const std::string> labels)
   if (fs::exists(names)) {
     const std::string text = read_text(names);
     if (!std::ranges::equal(lines_of(text), labels, {}, &Line::text)) {
-      throw Error("{} lists other classes than this model's: choose another folder", names.string());
+      throw Error("{} lists other classes than this model's: choose another folder",
+                  names.string());
     }
   } else if (fs::is_empty(names.parent_path())) {
     write_file(names, fmt::format("{}\n", fmt::join(labels, "\n")));
@@ -73,9 +74,9 @@ bool LabelFolder::save(const Source& source, const Image& picture, const FrameRe
     const std::string key = lower_case(stem);
     const auto there = pictures_.find(key);
     const bool is_new = there == pictures_.end(), has_labels = label_files_.contains(key);
-    const bool is_taken = is_new ? has_labels
-                                 : fs::file_size(there->second) != bytes.size() ||
-                                       read_file(there->second) != bytes;
+    const bool is_taken =
+        is_new ? has_labels
+               : fs::file_size(there->second) != bytes.size() || read_file(there->second) != bytes;
     if (is_taken) continue;
     if (has_labels) return false;
     if (is_new) write_file(pictures_[key] = folder_ / "images" / (stem + extension), bytes);

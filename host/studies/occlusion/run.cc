@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "host/base/error.h"
-#include "host/base/file.h"
+#include "host/base/output.h"
 #include "host/data/mot.h"
 #include "host/studies/occlusion/features.h"
 
@@ -67,6 +67,9 @@ StudyRun run_study(const Graph& model, const std::filesystem::path& path, StudyO
 }
 
 void save_footage(const StudyRun& run, const std::filesystem::path& folder) {
+  const auto save = [](const std::filesystem::path& file, const std::string& text) {
+    Output(file, kPlainOutput).write(text);
+  };
   const Rig& rig = run.rig;
   for (const auto& [rate, cameras] : run.survey) {
     for (size_t camera = 0; camera < cameras.size(); ++camera) {
@@ -80,14 +83,13 @@ void save_footage(const StudyRun& run, const std::filesystem::path& folder) {
         }
       }
       const std::filesystem::path sequence = folder / fmt::format("{}/cam{}", rate, camera + 1);
-      write_file(
-          sequence / "seqinfo.ini",
-          fmt::format(
-              "[Sequence]\nname=cam{}\nframeRate={}\nseqLength={}\nimWidth={}\nimHeight={}\n",
-              camera + 1, rig.frame_rate, rig.moments.size(), rig.width, rig.height));
-      write_file(sequence / "det/det.txt", found);
-      write_file(sequence / "gt/gt.txt", labelled);
-      write_file(sequence / "gt/labels.txt", fmt::format("{}\n", fmt::join(truth.labels, "\n")));
+      save(sequence / "seqinfo.ini",
+           fmt::format(
+               "[Sequence]\nname=cam{}\nframeRate={}\nseqLength={}\nimWidth={}\nimHeight={}\n",
+               camera + 1, rig.frame_rate, rig.moments.size(), rig.width, rig.height));
+      save(sequence / "det/det.txt", found);
+      save(sequence / "gt/gt.txt", labelled);
+      save(sequence / "gt/labels.txt", fmt::format("{}\n", fmt::join(truth.labels, "\n")));
     }
   }
 }
