@@ -7,11 +7,43 @@
 #include "host/base/file.h"
 
 namespace ocelli {
+namespace {
+
+// Where the string that opens at `start` ends, or the text does.
+size_t end_of_string(std::string_view text, size_t start) {
+  const char quote = text[start];
+  const size_t quotes = text.substr(start, 3) == std::string(3, quote) ? 3 : 1;
+  const std::string closer(quotes, quote);
+  size_t at = start + quotes;
+  while (at < text.size() && text.substr(at, quotes) != closer) {
+    at += quote == '"' && text[at] == '\\' ? 2 : 1;
+  }
+  // A string in three quotes may itself end in quotes.
+  return quotes == 3 ? text.find_first_not_of(quote, at) : at + 1;
+}
+
+// toml++ limits how deep brackets nest, but recurses without limit over the parts of a dotted key.
+void check_key_depth(std::string_view text, const std::filesystem::path& file) {
+  constexpr int kMaxKeyParts = 16;  // Ocelli's own keys have two
+  int parts = 1;
+  for (size_t at = 0; at < text.size();) {
+    const char c = text[at];
+    if (c == '=' || c == ',' || c == '\n') parts = 1;
+    if (c == '.' && ++parts > kMaxKeyParts) {
+      throw Error("{}:{}: a key is nested more than {} levels deep", file.string(),
+                  1 + std::ranges::count(text.substr(0, at), '\n'), kMaxKeyParts);
+    }
+    at = c == '#' ? text.find('\n', at) : c == '"' || c == '\'' ? end_of_string(text, at) : at + 1;
+  }
+}
+
+}  // namespace
 
 toml::table parse_toml(const std::filesystem::path& file) {
   const std::vector<uint8_t> bytes = read_file(file, 1 << 20);
+  check_key_depth(as_text(bytes), file);
   try {
-    return toml::parse(std::string(bytes.begin(), bytes.end()));
+    return toml::parse(as_text(bytes));
   } catch (const toml::parse_error& error) {
     throw Error("{}:{}: {}", file.string(), error.source().begin.line, error.description());
   }
