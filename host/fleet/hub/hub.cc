@@ -146,6 +146,7 @@ FleetState replay(Recording recording, double speed, const HubSettings& settings
     if (stop_requested() || due > end) break;
     hub.take(*event);
   }
+  if (!recording.warning().empty()) console.log(recording.warning());
   return hub.state();
 }
 

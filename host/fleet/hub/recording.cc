@@ -1,13 +1,16 @@
 #include "host/fleet/hub/recording.h"
 
+#include <span>
+
+#include "core/base/hash.h"
 #include "host/base/error.h"
 
 namespace ocelli::fleet {
 namespace {
 
 constexpr std::string_view kMagic = "OCELLI RUN";
-constexpr uint8_t kVersion = 1;
-constexpr size_t kHeadBytes = 19, kMaxEventBytes = 1 << 18;
+constexpr uint8_t kVersion = 2;
+constexpr size_t kHeadBytes = 19, kChecksumBytes = 4, kMaxEventBytes = 1 << 18;
 
 Stream open_stream(const std::filesystem::path& path, const char* mode) {
   Stream file(std::fopen(path.c_str(), mode), std::fclose);
@@ -26,13 +29,15 @@ Recorder::Recorder(std::filesystem::path path)
 }
 
 void Recorder::add(const Event& event) {
-  std::vector<uint8_t> bytes(kHeadBytes + event.bytes.size());
+  std::vector<uint8_t> bytes(kHeadBytes + event.bytes.size() + 2 * kChecksumBytes);
   wire::Writer writer(bytes);
   writer.put(static_cast<uint8_t>(event.kind), 1);
   writer.put(event.time, 6);
   writer.put(event.source, 8);
   writer.put(event.bytes.size(), 4);
+  writer.put(fnv1a(std::span(bytes).first(kHeadBytes)), kChecksumBytes);
   writer.put_bytes(event.bytes);
+  writer.put(fnv1a(event.bytes), kChecksumBytes);
   write(bytes);
 }
 
@@ -52,27 +57,56 @@ Recording::Recording(Stream file, std::string name)
   if (std::fread(start.data(), start.size(), 1, file_.get()) != 1 || !start.starts_with(kMagic)) {
     throw Error("{}: it is not a recording made with hub --record", name_);
   }
-  if (start.back() != kVersion) throw Error("{}: it was recorded by a newer release", name_);
+  version_ = start.back();
+  if (version_ < 1 || version_ > kVersion)
+    throw Error("{}: it was recorded by a newer release", name_);
 }
 
 std::optional<Event> Recording::next() {
-  uint8_t head[kHeadBytes];
-  if (std::fread(head, sizeof head, 1, file_.get()) != 1) return std::nullopt;
+  if (std::ungetc(std::getc(file_.get()), file_.get()) == EOF && !std::ferror(file_.get()))
+    return std::nullopt;
+  std::vector<uint8_t> head(kHeadBytes);
+  if (!read(head)) return end_here();
   wire::Reader reader(head);
   Event event;
   event.kind = static_cast<Event::Kind>(reader.take(1));
   event.time = static_cast<wire::Time>(reader.take(6));
   event.source = reader.take(8);
   const size_t size = reader.take(4);
-  // After a power cut, a file may end in zeros.
-  if (size == 0) return std::nullopt;
-  if (event.kind > Event::Kind::kSnapshot || event.time < time_ || size > kMaxEventBytes) {
-    throw Error("{}: it is damaged after {:.1f} s", name_, static_cast<double>(time_) / 1e3);
-  }
-  time_ = event.time;
+  // Without a checksum, only this shows that a head has been wiped.
+  const bool blank = size == 0 && version_ == 1;
+  if (blank || event.kind > Event::Kind::kSnapshot || event.time < time_ || size > kMaxEventBytes)
+    return end_here();
   event.bytes.resize(size);
-  if (std::fread(event.bytes.data(), size, 1, file_.get()) != 1) return std::nullopt;
+  if (!read(event.bytes)) return end_here();
+  time_ = event.time;
   return event;
+}
+
+// Fills `bytes`. False if the file ends first, or their checksum is wrong.
+bool Recording::read(std::vector<uint8_t>& bytes) {
+  const size_t size = bytes.size();
+  bytes.resize(size + (version_ > 1 ? kChecksumBytes : 0));
+  if (std::fread(bytes.data(), 1, bytes.size(), file_.get()) != bytes.size()) return false;
+  last_byte_ = bytes.back();
+  const uint64_t checksum = wire::Reader(std::span(bytes).subspan(size)).take(bytes.size() - size);
+  bytes.resize(size);
+  return version_ == 1 || checksum == fnv1a(bytes);
+}
+
+// A file that just stops was cut short. So was one that is all zeros from here, as after a power
+// cut.
+std::nullopt_t Recording::end_here() {
+  int byte = std::feof(file_.get()) ? EOF : last_byte_;
+  while (byte == 0) byte = std::getc(file_.get());
+  if (std::ferror(file_.get())) throw Error("{}: cannot read it: {}", name_, std::strerror(errno));
+  const double seconds = static_cast<double>(time_) / 1e3;
+  if (byte != EOF) {
+    throw Error("{}: it is damaged after {:.1f} s", name_, seconds);
+  }
+  warning_ = fmt::format(
+      "{}: it is cut short or damaged after {:.1f} s, and was played up to there", name_, seconds);
+  return std::nullopt;
 }
 
 }  // namespace ocelli::fleet

@@ -2,7 +2,8 @@
 // code, so it gives the run's own output.
 //
 // The file is "OCELLI RUN", a version byte, and events: kind (1 byte), milliseconds since the start
-// (6), source (8), size (4) and that many bytes. Numbers are little-endian.
+// (6), source (8), size (4) and that many bytes. From version 2, the head and the bytes are each
+// followed by their FNV-1a (4). Numbers are little-endian.
 #pragma once
 
 #include <cstdio>
@@ -54,10 +55,16 @@ class Recording {
 
   // Nothing at the end, also if the last event was cut short. Throws Error if the file is damaged.
   std::optional<Event> next();
+  // After the end: says so if the file was cut short, and is otherwise empty.
+  const std::string& warning() const { return warning_; }
 
  private:
+  bool read(std::vector<uint8_t>& bytes);
+  std::nullopt_t end_here();
+
   Stream file_;
-  std::string name_;
+  std::string name_, warning_;
+  uint8_t version_ = 0, last_byte_ = 0;
   wire::Time time_ = 0;
 };
 
