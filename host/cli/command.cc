@@ -4,6 +4,8 @@
 
 #include <map>
 
+#include "host/base/url.h"
+
 #include "host/base/output.h"
 
 namespace ocelli::cli {
@@ -12,6 +14,10 @@ int run(int argc, char** argv) {
   CLI::App app("Tiny int8 detectors for cheap cameras that see together.", "ocelli");
   app.set_version_flag("--version", "ocelli " OCELLI_VERSION);
   app.require_subcommand(0, 1);
+  const std::span<char*> arguments(argv, argc);
+  app.failure_message([&](const CLI::App* command, const CLI::Error& error) {
+    return without_urls(CLI::FailureMessage::simple(command, error), arguments);
+  });
 
   std::map<const CLI::App*, Command::Action> actions;
   for (const Command* command : Command::all()) {
@@ -32,7 +38,7 @@ int run(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : 2;
   } catch (const std::exception& error) {
-    fmt::print(stderr, "ocelli: {}\n", error.what());
+    fmt::print(stderr, "ocelli: {}\n", without_urls(error.what(), arguments));
     return 1;
   }
 }
