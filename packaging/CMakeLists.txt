@@ -34,7 +34,7 @@ set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PROGRAM_PACKAGE_NAME ocelli)
 set(CPACK_DEBIAN_PROGRAM_DESCRIPTION
   "The program, with its built-in models. The demo takes its footage from opencv-doc.")
-set(CPACK_DEBIAN_PROGRAM_PACKAGE_RECOMMENDS opencv-doc)
+set(CPACK_DEBIAN_PROGRAM_PACKAGE_RECOMMENDS "fonts-dejavu-core, fonts-wqy-microhei, opencv-doc")
 if(OCELLI_FIRMWARE)
   string(APPEND CPACK_DEBIAN_PROGRAM_PACKAGE_RECOMMENDS ", qemu-system-arm")
 endif()

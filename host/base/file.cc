@@ -72,7 +72,8 @@ DraftFile::DraftFile(fs::path path) : path_(std::move(path)) {
     target_ = fs::exists(path_, absent) ? fs::canonical(path_) : path_;
     make_folder_of(target_);
     draft_ = target_.parent_path() / fmt::format(".ocelli-{}-{}.part", getpid(), drafts++);
-    file_.reset(std::fopen(draft_.c_str(), "wbe"));
+    fs::remove(draft_, absent);  // left by a run that was killed
+    file_.reset(std::fopen(draft_.c_str(), "abe"));
   }
   check(file_ != nullptr);
 }

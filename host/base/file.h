@@ -34,6 +34,9 @@ class DraftFile {
   DraftFile(const DraftFile&) = delete;
   DraftFile& operator=(const DraftFile&) = delete;
 
+  // For a library that writes by name. What is appended afterwards follows what it wrote.
+  const std::filesystem::path& draft_path() const { return draft_.empty() ? path_ : draft_; }
+
   void append(std::string_view bytes);
   void commit();
 

@@ -21,4 +21,10 @@ std::filesystem::path module_path(const char* module);
 // that the others start without them. Throws Error if it cannot be loaded.
 const void* load_module(const char* module, const char* symbol);
 
+// The same, where `symbol` is a pointer to a function.
+template <typename Function>
+Function* load_function(const char* module, const char* symbol) {
+  return *static_cast<Function* const*>(load_module(module, symbol));
+}
+
 }  // namespace ocelli

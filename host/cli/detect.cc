@@ -71,7 +71,8 @@ int detect(const Options& options) {
     if (std::fflush(stdout) != 0) throw Error("cannot write to standard output");
   };
   const auto complain = [](const std::string& why) { fmt::print(stderr, "ocelli: {}\n", why); };
-  const BatchSummary summary = run_batch(model, options.batch, {print, complain, &interrupted});
+  const BatchSummary summary =
+      run_batch(model, options.batch, {print, complain, &interrupted, complain});
 
   if (summary.labels_kept > 0) {
     fmt::print(stderr, "Left {} label files as they were, in case they have been corrected.\n",

@@ -5,12 +5,12 @@
 #include <array>
 #include <cmath>
 
+#include "host/base/resources.h"
 #include "host/media/mat.h"
+#include "host/media/modules/typesetter.h"
 
 namespace ocelli {
 namespace {
-
-constexpr int kFont = cv::FONT_HERSHEY_SIMPLEX;
 
 cv::Scalar scalar(Colour colour) { return cv::Scalar(colour.red, colour.green, colour.blue); }
 
@@ -19,8 +19,24 @@ cv::Point point(float x, float y) {
   return {cvRound(std::clamp(x, -kFar, kFar)), cvRound(std::clamp(y, -kFar, kFar))};
 }
 
-double font_scale(int height) { return height / 22.0; }
-int font_weight(int height) { return std::max(1, (height + 2) / 10); }
+Lettering typeset(const std::string& text, int height) {
+  static auto* const set = load_function<Typeset>("typesetter.so", "ocelli_typeset");
+  return set(text, height);
+}
+
+// `start` is the first pixel on the baseline.
+void draw_lettering(Image& image, const Lettering& line, cv::Point start, Colour colour) {
+  const cv::Rect whole(start.x, start.y + 1 - line.baseline, line.width, line.height);
+  const cv::Rect shown = whole & cv::Rect(0, 0, image.width, image.height);
+  const uint8_t paint[3] = {colour.red, colour.green, colour.blue};
+  for (int y = shown.y; y < shown.br().y; ++y) {
+    for (int x = shown.x; x < shown.br().x; ++x) {
+      const int ink = line.ink[(y - whole.y) * line.width + x - whole.x];
+      uint8_t* pixel = &image.pixels[3 * (static_cast<size_t>(y) * image.width + x)];
+      for (int c = 0; c < 3; ++c) pixel[c] += (paint[c] - pixel[c]) * ink / 255;
+    }
+  }
+}
 
 }  // namespace
 
@@ -76,22 +92,20 @@ void paste(Image& image, const Image& part, int x, int y) {
 }
 
 void draw_text(Image& image, const std::string& text, float x, float y, int height, Colour colour) {
-  cv::putText(as_mat(image), text, point(x, y), kFont, font_scale(height), scalar(colour),
-              font_weight(height), cv::LINE_AA);
+  draw_lettering(image, typeset(text, height), point(x, y), colour);
 }
 
-int text_width(const std::string& text, int height) {
-  return cv::getTextSize(text, kFont, font_scale(height), font_weight(height), nullptr).width;
-}
+int text_width(const std::string& text, int height) { return typeset(text, height).width; }
 
 void draw_caption(Image& image, const Box& box, const std::string& text, int height,
                   Colour colour) {
+  const Lettering line = typeset(text, height);
   const float margin = std::ceil(height * 0.3F);
-  const float width = text_width(text, height) + 2 * margin, tall = height + 2 * margin + 1;
+  const float width = line.width + 2 * margin, tall = height + 2 * margin + 1;
   const float x = std::max(std::min(box.x1 - 1, image.width - width), 0.0F);
   const float y = std::max(box.y1 - tall, 0.0F);
   fill_box(image, {x, y, x + width, y + tall}, colour);
-  draw_text(image, text, x + margin, y + margin + height - 1, height, {16, 16, 16});
+  draw_lettering(image, line, point(x + margin, y + margin + height - 1), {16, 16, 16});
 }
 
 void draw_detections(Image& image, std::span<const Detection> detections,

@@ -32,7 +32,8 @@ void draw_dot(Image& image, float x, float y, float radius, Colour colour);
 void fill_box(Image& image, const Box& box, Colour colour, float opacity = 1);
 void paste(Image& image, const Image& part, int x, int y);
 
-// `height` is that of a capital, and (x, y) the left end of the baseline. The font is ASCII only.
+// `height` is that of a capital, and (x, y) the left end of the baseline. The text is UTF-8, in any
+// script that an installed font has.
 void draw_text(Image& image, const std::string& text, float x, float y, int height, Colour colour);
 int text_width(const std::string& text, int height);
 

@@ -22,11 +22,18 @@ struct Image {
   ImageView view() const { return {.pixels = pixels.data(), .width = width, .height = height}; }
 };
 
+// Takes in a phone's 200-megapixel photo, and keeps a picture's pixels under 750 MB.
+constexpr int64_t kMaxPicturePixels = 250'000'000;
+
+// Throws Error past that limit, or the core's limit on a side.
+void check_picture_size(int width, int height);
+
 // A window of any frame, through the core's resampler.
 Image resized(const ImageView& frame, const Box& window, int width, int height);
 
-// JPEG, PNG, BMP, TIFF, WebP and PNM, turned upright as the EXIF data says. Both throw Error if the
-// file is damaged or cut short.
+// JPEG, PNG, BMP, TIFF, WebP, PNM, HEIC and AVIF, turned upright as the EXIF data says. Samples of
+// more than 8 bits are scaled by their range. Both throw Error if the file is damaged or cut short,
+// and before decoding if it is too large.
 Image decode_image(std::span<const uint8_t> bytes);
 Image read_image(const std::filesystem::path& file);
 

@@ -4,8 +4,10 @@
 
 #include <istream>
 #include <optional>
+#include <span>
 
 #include "core/vision/detection.h"
+#include "host/media/image.h"
 
 namespace ocelli {
 
@@ -22,7 +24,15 @@ struct ImageHeader {
   Box upright(Box box) const;
 };
 
-// Knows JPEG and PNG. Gives nothing for anything else.
+// Knows all that read_image() does. Gives nothing for anything else.
 std::optional<ImageHeader> read_image_header(std::istream& file);
+
+// The same, but for HEIC and AVIF, whose headers only their decoder reads.
+std::optional<ImageHeader> read_image_header(std::span<const uint8_t> bytes);
+bool is_heif(std::span<const uint8_t> bytes);
+
+// A copy of a turned TIFF that claims to be upright, or else nothing. OpenCV turns a TIFF even when
+// asked not to, and mirrors each tile of a tiled one in place.
+std::vector<uint8_t> unturned_tiff(std::span<const uint8_t> bytes);
 
 }  // namespace ocelli

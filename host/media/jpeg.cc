@@ -3,12 +3,9 @@
 #include <turbojpeg.h>
 
 #include <memory>
-#include <sstream>
 #include <string_view>
 
 #include "host/base/error.h"
-#include "host/media/image_header.h"
-#include "host/media/mat.h"
 
 namespace ocelli {
 namespace {
@@ -27,17 +24,6 @@ bool is_cut_short(std::span<const uint8_t> bytes) {
   return file.find("\xFF\xD9", at) == std::string_view::npos;
 }
 
-Image upright(Image stored, const ImageHeader& header) {
-  if (header.sideways()) {
-    Image turned(stored.height, stored.width);
-    cv::transpose(as_mat(stored), as_mat(turned));
-    stored = std::move(turned);
-  }
-  if (header.mirrored()) cv::flip(as_mat(stored), as_mat(stored), 1);
-  if (header.upside_down()) cv::flip(as_mat(stored), as_mat(stored), 0);
-  return stored;
-}
-
 }  // namespace
 
 std::optional<Image> decode_jpeg(std::span<const uint8_t> bytes) {
@@ -51,16 +37,12 @@ std::optional<Image> decode_jpeg(std::span<const uint8_t> bytes) {
                                          &sampling, &colours) == 0 &&
                      width > 0 && colours != TJCS_CMYK && colours != TJCS_YCCK;
   if (!plain) return std::nullopt;
-  if (std::max(width, height) > ImageView::kMaxSide) {
-    throw Error("the image is {}x{}, and a side may be {} at most", width, height,
-                ImageView::kMaxSide);
-  }
+  check_picture_size(width, height);
   Image image(width, height);
   if (tjDecompress2(codec.get(), bytes.data(), bytes.size(), image.pixels.data(), width, 0, height,
                     TJPF_RGB, 0) != 0)
     return std::nullopt;
-  std::istringstream stream{std::string(file)};
-  return upright(std::move(image), read_image_header(stream).value_or(ImageHeader()));
+  return image;
 }
 
 std::vector<uint8_t> encode_jpeg(const Image& image, int quality) {

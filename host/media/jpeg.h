@@ -8,8 +8,8 @@
 
 namespace ocelli {
 
-// Upright. Gives nothing for what is left to OpenCV: other formats, CMYK, rare chroma samplings and
-// flawed files. Throws Error if the JPEG is cut short or too large.
+// Not turned by EXIF data. Gives nothing for what is left to OpenCV: other formats, CMYK, rare
+// chroma samplings and flawed files. Throws Error if the JPEG is cut short or too large.
 std::optional<Image> decode_jpeg(std::span<const uint8_t> bytes);
 
 std::vector<uint8_t> encode_jpeg(const Image& image, int quality);

@@ -18,10 +18,11 @@ inline cv::Mat to_bgr(const Image& image) {
   return bgr;
 }
 
-inline Image from_bgr(const cv::Mat& bgr) {
-  Image image(bgr.cols, bgr.rows);
-  cv::cvtColor(bgr, as_mat(image), cv::COLOR_BGR2RGB);
-  return image;
-}
+// From grey or BGR, of any depth. Samples of more than 8 bits are scaled by their range, since a
+// thermal camera or a 12-bit sensor fills only a sliver of 16 bits.
+Image from_mat(const cv::Mat& picture);
+
+// Turns and flips a stored picture as its EXIF code, from 1 to 8, says.
+Image upright(Image stored, int orientation);
 
 }  // namespace ocelli

@@ -7,20 +7,16 @@
 #include <optional>
 #include <string>
 
+#include "host/base/file.h"
 #include "host/media/image.h"
-
-namespace cv {
-class VideoCapture;
-class VideoWriter;
-}  // namespace cv
 
 namespace ocelli {
 
+class VideoDecoder;
+class VideoEncoder;
+
 // A URL such as rtsp://..., /dev/videoN, or the N alone. A file of that name comes first.
 bool is_live(const std::string& source);
-
-// `source` with any user name, password and query taken out, for showing and logging.
-std::string without_secrets(const std::string& source);
 
 class VideoReader {
  public:
@@ -28,31 +24,57 @@ class VideoReader {
   explicit VideoReader(const std::string& source);
   ~VideoReader();
 
-  // Nothing at the end of a file, or when a live source stops answering.
+  // The next frame, upright, or nothing at a clean end. After the last good frame, it throws Error
+  // if a file is cut short or has lost frames, or a live source has stopped answering.
   std::optional<Image> next();
+  // The same, at less cost, for a frame that is not wanted.
+  bool skip();
 
-  double fps() const;
+  // Of the frame last taken or skipped: its number from 0, and its own time since the first frame.
+  // Times always rise, even where a camera's clock goes back.
+  int64_t index() const { return index_; }
+  double seconds() const { return seconds_; }
+
+  double fps() const;      // the mean
   int64_t frames() const;  // as the file states or suggests; 0 if unknown
 
  private:
-  std::unique_ptr<cv::VideoCapture> capture_;
+  void take_time();
+
+  const std::string name_;
+  const bool live_;
+  std::unique_ptr<VideoDecoder> decoder_;
+  int64_t index_ = -1;
+  double seconds_ = 0;
+  double origin_ = 0;  // the time stamp that counts as 0 seconds
 };
 
-// H.264, which browsers play. The file appears only when finish() is called.
+// H.264, which browsers play. The file appears only when finish() is called. Every call throws
+// Error, with the cause, if the file cannot be written.
 class VideoWriter {
  public:
-  VideoWriter(std::filesystem::path file, double fps);
+  enum Content {
+    kDrawing,  // it gets the mark of drawn.h
+    kFootage
+  };
+
+  VideoWriter(std::filesystem::path file, double fps, Content content = kDrawing);
   ~VideoWriter();
 
-  // The first frame sets the size, and later ones are resized to it.
-  void add(const Image& frame);
+  // The first frame sets the size, and later ones are resized to it. Without `seconds`, a frame
+  // follows the last at the rate `fps`.
+  void add(const Image& frame, std::optional<double> seconds = {});
   void finish();
 
  private:
-  std::filesystem::path file_, partial_;
-  double fps_;
-  int width_ = 0, height_ = 0;
-  std::unique_ptr<cv::VideoWriter> writer_;
+  void start(int width, int height);
+
+  const std::filesystem::path file_;
+  const double fps_;
+  const Content content_;
+  std::optional<DraftFile> draft_;
+  std::unique_ptr<VideoEncoder> encoder_;
+  double next_seconds_ = 0;
 };
 
 }  // namespace ocelli

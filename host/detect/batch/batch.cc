@@ -16,6 +16,7 @@
 #include "host/detect/batch/sources.h"
 #include "host/media/camera_frame.h"
 #include "host/media/drawing.h"
+#include "host/media/drawn.h"
 #include "host/media/video.h"
 
 namespace ocelli {
@@ -62,7 +63,12 @@ struct Stream {
   VideoReader reader{source.location};
   std::shared_ptr<VideoWriter> drawing{};
   std::unique_ptr<Detector> follower{};  // while each frame's tiles depend on the frames before
-  int64_t next_frame = 0;
+  std::string failure{};                 // reported after the frames before it
+};
+
+struct FrameTime {
+  int64_t index = 0;
+  double seconds = 0;
 };
 
 class Batch {
@@ -80,7 +86,8 @@ class Batch {
 
   BatchSummary run() {
     const fs::path outputs[] = {options_.draw, options_.save_labels};
-    sources_ = find_sources(options_.sources, outputs, [&](const std::string& why) { fail(why); });
+    sources_ = find_sources(
+        options_.sources, outputs, [&](const std::string& why) { fail(why); }, listener_.skipped);
     if (!options_.draw.empty()) refuse_to_overwrite(sources_, options_.draw);
     if (!options_.save_labels.empty()) label_folder_.emplace(options_.save_labels, labels_);
 
@@ -121,7 +128,7 @@ class Batch {
         } catch (const Error& error) {
           return [this, why = std::string(error.what())] { fail(why); };
         }
-        return process(workers_[worker], source, 0, std::move(picture), nullptr);
+        return process(workers_[worker], source, {}, std::move(picture), nullptr);
       });
     }
     pool_.wait();
@@ -158,10 +165,16 @@ class Batch {
   }
 
   bool submit_next(Stream& stream) {
-    std::optional<Image> picture = stream.reader.next();
+    VideoReader& reader = stream.reader;
+    std::optional<Image> picture;
+    try {
+      if ((reader.index() + 1) % options_.every != 0) return reader.skip();
+      picture = reader.next();
+    } catch (const Error& error) {
+      stream.failure = error.what();
+    }
     if (!picture) return false;
-    const int64_t frame = stream.next_frame++;
-    if (frame % options_.every != 0) return true;
+    const FrameTime frame = {reader.index(), reader.seconds()};
     if (stream.follower) {
       auto finish =
           process(*stream.follower, stream.source, frame, std::move(*picture), stream.drawing);
@@ -178,35 +191,28 @@ class Batch {
   void close(const Stream& stream) {
     pool_.wait();
     if (stream.drawing) stream.drawing->finish();
-    if (stopped()) return;
-    // Some containers give only an estimate of their length.
-    const int64_t read = stream.next_frame, stated = stream.reader.frames();
-    if (stated == 0 && stream.source.kind == Source::Kind::kLive) {
-      fail(fmt::format("{}: it stopped answering after {} frames", stream.source.name, read));
-    } else if (read == 0 || read < stated * 3 / 4) {
-      fail(fmt::format("{}: only {} of its {} frames could be read", stream.source.name, read,
-                       stated));
-    }
+    if (!stream.failure.empty() && !stopped()) fail(stream.failure);
   }
 
   // The part of a frame's work that can run beside other frames'. Returns the rest.
-  OrderedPool::Finish process(Detector& detector, const Source& source, int64_t frame,
+  OrderedPool::Finish process(Detector& detector, const Source& source, FrameTime frame,
                               Image picture, std::shared_ptr<VideoWriter> drawing) {
     if (const Status status = validate(picture.view()); !status.ok()) {
       return [this, &source, status] { fail(source.name + ": " + status.message()); };
     }
-    FrameResult result = {source.name, source.kind != Source::Kind::kImage, frame, picture.width,
-                          picture.height};
+    FrameResult result = {source.name, source.kind != Source::Kind::kImage, frame.index,
+                          picture.width, picture.height};
+    result.seconds = frame.seconds;
     detect(detector, picture, result);
     const bool kept = label_folder_ && !label_folder_->save(source, picture, result);
     if (!options_.draw.empty()) {
       annotate(picture, result);
-      if (!result.from_video) write_image(drawing_path(options_.draw, source), picture);
+      if (!result.from_video) write_drawing(drawing_path(options_.draw, source), picture);
     }
     if (!drawing) picture = {};
-    return [this, kept, result = std::move(result), picture = std::move(picture),
+    return [this, kept, frame, result = std::move(result), picture = std::move(picture),
             drawing = std::move(drawing)] {
-      if (drawing) drawing->add(picture);
+      if (drawing) drawing->add(picture, frame.seconds);
       ++summary_.frames;
       summary_.labels_kept += kept;
       progress_->clear();

@@ -31,6 +31,7 @@ struct BatchListener {
   std::function<void(const FrameResult&)> found;
   std::function<void(const std::string& message)> failed;  // the other sources are still done
   const std::atomic<bool>* stop = nullptr;                 // once set, work ends in good order
+  std::function<void(const std::string& message)> skipped = [](const std::string&) {};
 };
 
 struct BatchSummary {

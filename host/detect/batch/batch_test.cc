@@ -5,6 +5,7 @@
 #include "host/base/file.h"
 #include "host/data/load.h"
 #include "host/detect/batch/label_names.h"
+#include "host/detect/batch/sources.h"
 #include "host/media/video.h"
 #include "host/testing/spot_model.h"
 #include "host/testing/testing.h"
@@ -54,11 +55,12 @@ TEST_F(BatchTest, GoesThroughAFolderInOrderAndPastBrokenFiles) {
   write_file(folder_ / "in/notes.txt", "");
   fs::create_directory_symlink(folder_ / "in", folder_ / "in/more/loop");
   const BatchSummary summary = run({"in"});
-  EXPECT_EQ(lines_,
-            (std::vector<std::string>{
-                "in/f2.JPG: 2 spot",
-                "in/f3.jpg: it is damaged, or not a JPEG, PNG, BMP, TIFF, WebP or PNM image",
-                "in/f10.png: 1 spot", "in/more/a.png: 5 spot"}));
+  EXPECT_EQ(
+      lines_,
+      (std::vector<std::string>{
+          "in/f2.JPG: 2 spot",
+          "in/f3.jpg: it is damaged, or not a JPEG, PNG, BMP, TIFF, WebP, PNM, HEIC or AVIF image",
+          "in/f10.png: 1 spot", "in/more/a.png: 5 spot"}));
   EXPECT_EQ(summary.failures, 1);
 }
 
@@ -75,7 +77,7 @@ TEST_F(BatchTest, DrawsEverySourceAndNeverOverOne) {
 }
 
 TEST_F(BatchTest, TakesAVideoFrameByFrame) {
-  VideoWriter writer(folder_ / "v.mp4", 10);
+  VideoWriter writer(folder_ / "v.mp4", 10, VideoWriter::kFootage);
   for (int spots = 1; spots <= 5; ++spots) writer.add(picture_of(spots));
   writer.finish();
   options_.every = 2;
@@ -87,6 +89,37 @@ TEST_F(BatchTest, TakesAVideoFrameByFrame) {
                                                 "v.mp4 frame 4: 5 spot"}));
     EXPECT_EQ(VideoReader(folder_ / "out/v.mp4").frames(), 3);
   }
+}
+
+TEST_F(BatchTest, DrawsAVideoAtItsOwnPace) {
+  VideoWriter writer(folder_ / "v.mp4", 10, VideoWriter::kFootage);
+  for (const double seconds : {0.0, 0.1, 0.2, 3.0, 3.5}) writer.add(picture_of(1), seconds);
+  writer.finish();
+  options_.every = 2;
+  options_.draw = folder_ / "out";
+  EXPECT_EQ(run({"v.mp4"}).failures, 0);
+  VideoReader drawn(folder_ / "out/v.mp4");
+  for (const double seconds : {0.0, 0.2, 3.5}) {
+    ASSERT_TRUE(drawn.skip());
+    EXPECT_NEAR(drawn.seconds(), seconds, 1e-4);
+  }
+}
+
+TEST(Sources, NamesEachFileThatIsSkipped) {
+  const TemporaryFolder folder;
+  for (const char* name : {"a.HEIC", "a.txt", "b.CR2", "c.jpg_large"})
+    write_file(folder / name, "");
+  const std::string arguments[] = {folder.path(), "rtsp://me:pw@cam.invalid/1",
+                                   "rtsp://cam.invalid/2?pwd=x"};
+  std::vector<std::string> notes;
+  const Log note = [&](const std::string& line) { notes.push_back(fs::path(line).filename()); };
+  const std::vector<Source> sources = find_sources(arguments, {}, note, note);
+  ASSERT_EQ(sources.size(), 3);
+  EXPECT_EQ(sources[1].name, "rtsp://cam.invalid");
+  EXPECT_EQ(sources[2].name, "rtsp://cam.invalid (2)");
+  ASSERT_EQ(notes.size(), 2);
+  EXPECT_TRUE(notes[0].starts_with("b.CR2: skipped: its format is unsupported"));
+  EXPECT_TRUE(notes[1].starts_with("c.jpg_large: skipped"));
 }
 
 TEST_F(BatchTest, SavesADataSetAndKeepsCorrections) {

@@ -49,6 +49,7 @@ std::string json_line(const FrameResult& result, std::span<const std::string> la
                {"frame", result.frame},
                {"width", result.width},
                {"height", result.height}};
+  if (result.from_video) json["seconds"] = fixed(result.seconds, 4);
   if (const float size = result.tiles.object_size(); size > 0) {
     json.update({{"tiles", result.tiles.count()}, {"object_size", fixed(size, 2)}});
   }

@@ -21,6 +21,7 @@ struct FrameResult {
   std::vector<Detection> detections{};
   TileGrid tiles{};
   std::optional<FrameCost> cost{};  // if firmware found it
+  double seconds = 0;               // of a video's frame, since its first
 };
 
 // "2 car, 1 person", or "nothing".

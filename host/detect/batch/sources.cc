@@ -5,10 +5,11 @@
 #include <algorithm>
 #include <cstring>
 #include <map>
-#include <optional>
 #include <set>
 
 #include "host/base/text.h"
+#include "host/base/url.h"
+#include "host/media/file_kind.h"
 #include "host/media/video.h"
 
 namespace ocelli {
@@ -16,34 +17,36 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::optional<Source::Kind> kind_of(const fs::path& file) {
-  static const std::set<std::string> kImages = {".bmp", ".jfif", ".jpeg", ".jpg",  ".pgm", ".png",
-                                                ".pnm", ".ppm",  ".tif",  ".tiff", ".webp"};
-  static const std::set<std::string> kVideos = {
-      ".3gp", ".avi", ".flv",  ".gif", ".h264", ".m4v", ".mkv",  ".mjpg", ".mjpeg",
-      ".mov", ".mp4", ".mpeg", ".mpg", ".mts",  ".ts",  ".webm", ".wmv"};
-  const std::string extension = lower_case(file.extension().string());
-  if (kImages.contains(extension)) return Source::Kind::kImage;
-  if (kVideos.contains(extension)) return Source::Kind::kVideo;
-  return std::nullopt;
+// Labels, notes and what file browsers leave: nobody expects these to be taken for pictures.
+bool accompanies_pictures(const fs::path& file) {
+  static const std::set<std::string> kExtensions = {
+      ".aae",    ".cache", ".csv",   ".data", ".db",  ".html", ".ini", ".json", ".jsonl",
+      ".labels", ".md",    ".names", ".toml", ".txt", ".xml",  ".xmp", ".yaml", ".yml"};
+  return kExtensions.contains(lower_case(file.extension().string()));
+}
+
+Source::Kind kind_of(const fs::path& file) {
+  return file_kind(file) == FileKind::kVideo ? Source::Kind::kVideo : Source::Kind::kImage;
 }
 
 class Finder {
  public:
-  Finder(std::span<const fs::path> outputs, std::function<void(const std::string&)> complain)
-      : outputs_(outputs), complain_(std::move(complain)) {}
+  Finder(std::span<const fs::path> outputs, const Log& complain, const Log& note)
+      : outputs_(outputs), complain_(complain), note_(note) {}
 
   void add_argument(const std::string& argument) {
     std::error_code ignored;
     if (is_live(argument)) {
-      add({Source::Kind::kLive, argument, without_secrets(argument), "camera"});
+      // A recorder's channels differ only in the part of their URLs that is not shown.
+      std::string name = shown_source(argument);
+      if (const int uses = ++live_names_[name]; uses > 1) name += fmt::format(" ({})", uses);
+      add({Source::Kind::kLive, argument, name, "camera"});
     } else if (fs::is_directory(argument, ignored)) {
       const size_t before = sources_.size();
       add_folder(argument, {});
       if (sources_.size() == before) complain_(argument + ": the folder has no images or videos");
     } else {
-      add({kind_of(argument).value_or(Source::Kind::kImage), argument, argument,
-           fs::path(argument).stem()});
+      add({kind_of(argument), argument, argument, fs::path(argument).stem()});
     }
   }
 
@@ -79,26 +82,38 @@ class Finder {
           return fs::equivalent(output, path, error);
         };
         if (std::ranges::none_of(outputs_, is_here)) add_folder(path, below / path.filename());
-      } else if (const auto kind = kind_of(path)) {
-        add({*kind, path, path, below / path.stem()});
+      } else {
+        add_file(path, below);
       }
     }
     open_folders_.erase(real);
   }
 
+  void add_file(const fs::path& file, const fs::path& below) {
+    const FileKind kind = file_kind(file);
+    if (kind == FileKind::kPicture || kind == FileKind::kVideo) {
+      add({kind_of(file), file, file, below / file.stem()});
+    } else if (kind == FileKind::kUnsupportedMedia) {
+      note_(printable(file.string()) +
+            ": skipped: its format is unsupported; save it as JPEG, PNG or MP4");
+    } else if (!accompanies_pictures(file)) {
+      note_(printable(file.string()) + ": skipped: its extension is not a picture's or a video's");
+    }
+  }
+
   std::span<const fs::path> outputs_;
-  std::function<void(const std::string&)> complain_;
+  const Log &complain_, &note_;
   std::vector<Source> sources_;
-  std::map<std::string, int> stems_;  // how often each has been asked for
+  std::map<std::string, int> stems_, live_names_;  // how often each has been asked for
   std::set<fs::path> open_folders_;
 };
 
 }  // namespace
 
 std::vector<Source> find_sources(std::span<const std::string> arguments,
-                                 std::span<const fs::path> outputs,
-                                 const std::function<void(const std::string&)>& complain) {
-  Finder finder(outputs, complain);
+                                 std::span<const fs::path> outputs, const Log& complain,
+                                 const Log& note) {
+  Finder finder(outputs, complain, note);
   for (const std::string& argument : arguments) finder.add_argument(argument);
   return finder.take();
 }

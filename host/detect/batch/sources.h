@@ -2,10 +2,11 @@
 #pragma once
 
 #include <filesystem>
-#include <functional>
 #include <span>
 #include <string>
 #include <vector>
+
+#include "host/base/log.h"
 
 namespace ocelli {
 
@@ -21,9 +22,10 @@ struct Source {
 };
 
 // A folder gives the images and videos in and below it, with frame2 before frame10, but for hidden
-// ones and those in `outputs`. An argument that gives nothing is reported through `complain`.
+// ones and those in `outputs`. An argument that gives nothing is reported through `complain`, and
+// each file that is skipped, other than labels and notes, through `note`.
 std::vector<Source> find_sources(std::span<const std::string> arguments,
                                  std::span<const std::filesystem::path> outputs,
-                                 const std::function<void(const std::string&)>& complain);
+                                 const Log& complain, const Log& note);
 
 }  // namespace ocelli

@@ -1,6 +1,7 @@
 #include "host/fleet/node/capture_threads.h"
 
 #include "host/base/error.h"
+#include "host/base/url.h"
 
 namespace ocelli::fleet {
 namespace {
@@ -17,15 +18,13 @@ void sleep_until(uint64_t time_us, const std::stop_token& stop) {
 // Waits for the next beat. Beats that have been missed are not made up for.
 class Metronome {
  public:
-  explicit Metronome(double fps) : interval_us_(static_cast<uint64_t>(1e6 / fps)) {}
-
-  void wait(const std::stop_token& stop) {
-    next_us_ = std::max(next_us_ + interval_us_, now_us());
+  void wait(double seconds_after_last, const std::stop_token& stop) {
+    next_us_ = std::max(next_us_ + static_cast<uint64_t>(1e6 * seconds_after_last), now_us());
     sleep_until(next_us_, stop);
   }
 
  private:
-  uint64_t interval_us_, next_us_ = now_us();
+  uint64_t next_us_ = now_us();
 };
 
 }  // namespace
@@ -44,42 +43,38 @@ CaptureThreads::CaptureThreads(CameraSettings settings, ModelFile model, ModelFi
 }
 
 void CaptureThreads::grab(const std::stop_token& stop) {
+  const bool once = !live_ && !settings_.loop;
   while (!stop.stop_requested()) {
-    bool repeats = false;
     try {
-      repeats = play(reader_ ? *reader_ : reader_.emplace(settings_.source), stop) && !live_;
-      if (!live_ && !settings_.loop) break;
-      if (!repeats && !stop.stop_requested()) {
-        throw Error("{}: its frames have stopped", without_secrets(settings_.source));
-      }
+      play(reader_ ? *reader_ : reader_.emplace(settings_.source), stop);
     } catch (const std::exception& error) {
-      status_.say(fmt::format("{}. Will try again", error.what()));
+      status_.say(fmt::format("{}{}", error.what(), once ? "" : ". Will try again"));
     }
+    if (once) break;
+    const bool repeats = !live_ && reader_ && reader_->index() >= 0;
     reader_.reset();
     if (!repeats) sleep_until(now_us() + kRetryUs, stop);
   }
   played_ = true;
 }
 
-// Returns whether there was any frame.
-bool CaptureThreads::play(VideoReader& reader, const std::stop_token& stop) {
-  Metronome metronome(reader.fps());
-  bool any = false;
-  while (!stop.stop_requested()) {
+// A file's frames come at their own times.
+void CaptureThreads::play(VideoReader& reader, const std::stop_token& stop) {
+  Metronome metronome;
+  for (double shown = 0; !stop.stop_requested(); shown = reader.seconds()) {
     std::optional<Image> frame = reader.next();
-    if (!frame) break;
-    if (!std::exchange(any, true)) {
-      status_.say(fmt::format("{}: {} x {} pixels", without_secrets(settings_.source), frame->width,
+    if (!live_) metronome.wait(frame ? reader.seconds() - shown : 1 / reader.fps(), stop);
+    if (!frame) return;
+    if (reader.index() == 0) {
+      status_.say(fmt::format("{}: {} x {} pixels", shown_source(settings_.source), frame->width,
                               frame->height));
     }
     frames_.put({std::make_shared<const Image>(std::move(*frame)), now_us()});
-    if (!live_) metronome.wait(stop);
   }
-  return any;
 }
 
 void CaptureThreads::detect(const std::stop_token& stop) {
-  Metronome metronome(settings_.fps);
+  Metronome metronome;
   StatusLine trouble(log_);
   uint64_t refreshed = now_us();
   while (!stop.stop_requested()) {
@@ -101,7 +96,7 @@ void CaptureThreads::detect(const std::stop_token& stop) {
     } catch (const std::exception& error) {
       trouble.say(fmt::format("skipped a frame: {}", error.what()));
     }
-    metronome.wait(stop);
+    metronome.wait(1 / settings_.fps, stop);
   }
   finished_ = true;
 }

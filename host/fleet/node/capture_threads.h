@@ -33,7 +33,7 @@ class CaptureThreads {
 
  private:
   void grab(const std::stop_token& stop);
-  bool play(VideoReader& reader, const std::stop_token& stop);
+  void play(VideoReader& reader, const std::stop_token& stop);
   void detect(const std::stop_token& stop);
 
   const CameraSettings settings_;

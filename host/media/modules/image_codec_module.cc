@@ -1,11 +1,12 @@
 #include <opencv2/imgcodecs.hpp>
 
-#include "host/media/modules/codecs.h"
+#include "host/media/modules/image_codec.h"
 
 namespace {
 
 cv::Mat decode(std::span<const uint8_t> bytes) {
-  return cv::imdecode({bytes.data(), static_cast<int>(bytes.size())}, cv::IMREAD_COLOR);
+  return cv::imdecode({bytes.data(), static_cast<int>(bytes.size())},
+                      cv::IMREAD_ANYCOLOR | cv::IMREAD_ANYDEPTH | cv::IMREAD_IGNORE_ORIENTATION);
 }
 
 std::vector<uint8_t> encode(const cv::Mat& picture, const std::string& extension, int quality) {
@@ -16,4 +17,4 @@ std::vector<uint8_t> encode(const cv::Mat& picture, const std::string& extension
 
 }  // namespace
 
-extern "C" const ocelli::ImageCodec ocelli_codec = {decode, encode};
+extern "C" const ocelli::ImageCodec ocelli_image_codec = {decode, encode};
