@@ -161,6 +161,7 @@ TEST(Broker, RefusesBadSettingsWithoutQuotingAPassword) {
   const std::string message = error_of("mqtt://ann:sesame@127.0.0.1");
   EXPECT_TRUE(has(message, "must not hold a user or password") && !has(message, "sesame"));
   EXPECT_TRUE(has(error_of("ws://127.0.0.1"), "write the broker's address as"));
+  EXPECT_TRUE(has(error_of("mqtt://127.0.0.1;password=x"), "write the broker's address as"));
   EXPECT_TRUE(has(error_of("mqtt://127.0.0.1", "a/#"), "cannot begin an MQTT topic"));
   EXPECT_TRUE(has(error_of("mqtt://127.0.0.1", "ocelli", "ca.crt"), "mqtts://"));
 }

@@ -5,6 +5,7 @@
 #include "core/node/raw_fusion.h"
 #include "host/base/error.h"
 #include "host/media/drawing.h"
+#include "host/media/drawn.h"
 
 namespace ocelli::fleet {
 namespace {
@@ -128,7 +129,7 @@ void Relay::take(const wire::PaperSnapshot& snapshot) {
     file = captures_ / fmt::format("board{}_{}.png", id, board.snapshots++);
   } while (std::filesystem::exists(file, ignored));
   try {
-    write_image(file, annotated(*picture, snapshot.detections.boxes));
+    write_drawing(file, annotated(*picture, snapshot.detections.boxes));
     log_(fmt::format("board {}: saved {}", id, file.string()));
   } catch (const Error& error) {
     log_(error.what());

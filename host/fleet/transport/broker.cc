@@ -6,6 +6,7 @@
 #include "host/base/error.h"
 #include "host/base/key_file.h"
 #include "host/base/resources.h"
+#include "host/base/url.h"
 
 namespace ocelli::fleet {
 namespace {
@@ -25,8 +26,9 @@ void parse_url(std::string url, MqttSession& session) {
   const double usual = session.tls ? 8883 : 1883;
   const double port =
       colon == std::string::npos ? usual : to_number(url.substr(colon + 1)).value_or(0);
-  if (session.host.empty() || url.find_first_of("/? ") != std::string::npos || port < 1 ||
-      port > 65535) {
+  // The log names the broker, so its address may hold only what is shown of any URL.
+  const std::string whole = "mqtt://" + url;
+  if (shown_url(whole) != whole || port < 1 || port > 65535) {
     throw Error("write the broker's address as mqtt://host:1883, or mqtts://host:8883 for TLS");
   }
   session.port = static_cast<int>(port);
