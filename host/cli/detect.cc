@@ -3,6 +3,7 @@
 #include <csignal>
 
 #include "host/base/error.h"
+#include "host/base/output.h"
 #include "host/cli/choice.h"
 #include "host/cli/command.h"
 #include "host/cli/detect_options.h"
@@ -68,7 +69,7 @@ int detect(const Options& options) {
   std::signal(SIGTERM, interrupt);
   const auto print = [&](const FrameResult& result) {
     fmt::print("{}\n", options.json ? json_line(result, labels) : text_line(result, labels));
-    if (std::fflush(stdout) != 0) throw Error("cannot write to standard output");
+    flush_standard_output();
   };
   const auto complain = [](const std::string& why) { fmt::print(stderr, "ocelli: {}\n", why); };
   const BatchSummary summary =

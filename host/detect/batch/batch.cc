@@ -11,6 +11,7 @@
 #include "host/base/ordered_pool.h"
 #include "host/base/progress.h"
 #include "host/data/dataset.h"
+#include "host/detect/batch/drawing_folder.h"
 #include "host/detect/batch/firmware_detector.h"
 #include "host/detect/batch/label_folder.h"
 #include "host/detect/batch/sources.h"
@@ -23,28 +24,6 @@ namespace ocelli {
 namespace {
 
 namespace fs = std::filesystem;
-
-fs::path drawing_path(const fs::path& folder, const Source& source) {
-  if (source.kind != Source::Kind::kImage) return folder / (source.stem + ".mp4");
-  const fs::path extension = fs::path(source.location).extension();
-  const bool usual =
-      extension == ".jpeg" || extension == ".png" || extension == ".PNG" || extension == ".JPG";
-  return folder / (source.stem + (usual ? extension.string() : ".jpg"));
-}
-
-void refuse_to_overwrite(std::span<const Source> sources, const fs::path& folder) {
-  if (!fs::exists(folder)) return;
-  std::error_code ignored;
-  std::set<fs::path> originals;
-  for (const Source& source : sources) originals.insert(fs::canonical(source.location, ignored));
-  for (const Source& source : sources) {
-    const fs::path target = fs::canonical(drawing_path(folder, source), ignored);
-    if (!target.empty() && originals.contains(target)) {
-      throw Error("drawing into {} would overwrite {}: choose another folder", folder.string(),
-                  target.string());
-    }
-  }
-}
 
 std::set<int32_t> labels_named(std::span<const std::string> labels,
                                std::span<const std::string> names) {
@@ -61,6 +40,7 @@ std::set<int32_t> labels_named(std::span<const std::string> labels,
 struct Stream {
   const Source& source;
   VideoReader reader{source.location};
+  std::unique_ptr<Output> claim{};  // on the drawing
   std::shared_ptr<VideoWriter> drawing{};
   std::unique_ptr<Detector> follower{};  // while each frame's tiles depend on the frames before
   std::string failure{};                 // reported after the frames before it
@@ -88,7 +68,7 @@ class Batch {
     const fs::path outputs[] = {options_.draw, options_.save_labels};
     sources_ = find_sources(
         options_.sources, outputs, [&](const std::string& why) { fail(why); }, listener_.skipped);
-    if (!options_.draw.empty()) refuse_to_overwrite(sources_, options_.draw);
+    if (!options_.draw.empty()) check_drawings(options_.draw, sources_);
     if (!options_.save_labels.empty()) label_folder_.emplace(options_.save_labels, labels_);
 
     std::vector<const Source*> live;
@@ -156,8 +136,9 @@ class Batch {
 
   void open(Stream& stream) {
     if (!options_.draw.empty()) {
-      stream.drawing = std::make_shared<VideoWriter>(drawing_path(options_.draw, stream.source),
-                                                     stream.reader.fps() / options_.every);
+      stream.claim = claim_drawing(options_.draw, stream.source);
+      stream.drawing =
+          std::make_shared<VideoWriter>(stream.claim->path(), stream.reader.fps() / options_.every);
     }
     if (estimates_size(options_.detect, detector_.description().tiling)) {
       stream.follower = std::make_unique<Detector>(detector_);
@@ -207,7 +188,7 @@ class Batch {
     const bool kept = label_folder_ && !label_folder_->save(source, picture, result);
     if (!options_.draw.empty()) {
       annotate(picture, result);
-      if (!result.from_video) write_drawing(drawing_path(options_.draw, source), picture);
+      if (!result.from_video) write_drawing(claim_drawing(options_.draw, source)->path(), picture);
     }
     if (!drawing) picture = {};
     return [this, kept, frame, result = std::move(result), picture = std::move(picture),

@@ -74,6 +74,9 @@ TEST_F(BatchTest, DrawsEverySourceAndNeverOverOne) {
   options_.draw = folder_ / "a";
   EXPECT_ERROR(run({"a"}), "would overwrite");
   EXPECT_EQ(read_image(folder_ / "a/x.png").pixels, picture_of(1).pixels);
+  options_.draw = folder_ / "b";
+  EXPECT_ERROR(run({"a/x.png"}), "x.png: it is not a picture or video that Ocelli drew");
+  EXPECT_EQ(read_image(folder_ / "b/x.png").pixels, picture_of(2).pixels);
 }
 
 TEST_F(BatchTest, TakesAVideoFrameByFrame) {

@@ -8,6 +8,7 @@
 #include "host/data/dataset.h"
 #include "host/fleet/dashboard/page.h"
 #include "host/fleet/demo/camera_node.h"
+#include "host/media/drawn.h"
 #include "host/media/video.h"
 
 namespace ocelli::demo {
@@ -109,10 +110,7 @@ Summary run(const Detector& detector, const Options& options) {
     throw Error("{}: no such file. Debian's package opencv-doc has vtest.avi",
                 options.footage.string());
   }
-  std::error_code ignored;
-  if (std::filesystem::equivalent(options.footage, options.video, ignored)) {
-    throw Error("the demo would overwrite its footage: choose another output");
-  }
+  const Output output(options.video, kDrawingOutput, {options.footage});
   VideoReader reader(options.footage);
   const std::optional<Image> first_frame = reader.next();
   if (!first_frame) throw Error("{}: it has no frames", options.footage.string());
@@ -122,7 +120,7 @@ Summary run(const Detector& detector, const Options& options) {
   if (options.page) page.emplace(rig.overview(), *options.page);
   if (page && options.on_page) options.on_page(page->url());
   {
-    VideoWriter video(options.video, reader.fps());
+    VideoWriter video(output.path(), reader.fps());
     Progress progress("Detecting and fusing", std::min(reader.frames(), options.max_frames));
     rig.play([&](const Moments& moments, double seconds) {
       video.add(draw_screen(rig.cameras(), moments, seconds));
