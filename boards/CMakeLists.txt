@@ -1,4 +1,4 @@
-# Firmware for QEMU's Cortex-M machines, and the plugin that counts its cycles.
+# Firmware for the emulated machines, and the plugin that counts cycles in QEMU.
 
 set(firmware_folder ${PROJECT_BINARY_DIR}/share/ocelli/firmware)
 install(DIRECTORY ${firmware_folder} DESTINATION share/ocelli OPTIONAL)
@@ -13,7 +13,7 @@ include(cross_compile.cmake)
 include(aarch64/infer.cmake)
 include(qemu/firmware.cmake)
 
-# One line a program: its name, its source, and its targets if it is not wanted on all four.
+# One line a program: its name, its source, and its targets if it is not wanted on all.
 ocelli_firmware(infer qemu/infer_main.cc)
 ocelli_firmware(detect qemu/detect_main.cc)
 ocelli_firmware(node qemu/node_main.cc cortex-m4 cortex-m7 cortex-m55)

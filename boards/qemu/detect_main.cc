@@ -22,6 +22,7 @@ Status run(Span<const uint8_t> input) {
   vision::Detector detector;
   OCELLI_TRY(detector.init(plan, executor));
 
+  empty_caches();
   begin_region();
   executor.run();
   end_region();
@@ -29,6 +30,8 @@ Status run(Span<const uint8_t> input) {
   const ImageView image = {
       plan_bytes.end(), static_cast<int>(job.width),  static_cast<int>(job.height),
       job.format,       static_cast<int>(job.stride), job.rotation};
+  place_in_psram({plan_bytes.end(), static_cast<size_t>(input.end() - plan_bytes.end())});
+  empty_caches();
   paint_stack();
   begin_region();
   const Status status = detector.detect(image, job.options, detections);

@@ -105,9 +105,11 @@ Status run_job(JobKind kind, Bytes plan_bytes, Bytes input, Bytes expected) {
   nn::Executor executor;
   OCELLI_TRY(executor.init(plan, arena, fast));
   OCELLI_TRY(fill_inputs(plan, executor, input));
+  place_in_psram(input);  // where a camera leaves its frames
   Rows rows{input.data(), plan.input(0).row_bytes()};
   const nn::RowSource source{plan.streams_input() ? Rows::fill : nullptr, &rows};
   size_t stack_bytes = 0;
+  empty_caches();
   if (kind == JobKind::kByStep) {
     run_by_step(executor, source);
   } else {

@@ -1,4 +1,4 @@
-/* One layout for all three machines. The build defines where each has its 16 MiB block of RAM
+/* One layout for all machines. The build defines where each has its 16 MiB block of RAM
    (LARGE_RAM) and a 4 MiB one (SMALL_RAM). */
 ENTRY(ocelli_reset)
 
@@ -9,7 +9,7 @@ PHDRS {
 }
 
 SECTIONS {
-  .text 0 : { KEEP(*(.vectors)) *(.text .text.*) } :code
+  .text 0 : { KEEP(*(.vectors)) *(.literal .text .literal.* .text.*) } :code
   .rodata : { *(.rodata .rodata.*) } :code
   .init_array : { KEEP(*(.init_array .init_array.*)) } :code
   ASSERT(SIZEOF(.init_array) == 0, "firmware must have no static constructors")
@@ -25,5 +25,5 @@ SECTIONS {
   .input LARGE_RAM : { ocelli_input = .; QUAD(0) QUAD(0) } :input
   ocelli_memory_end = LARGE_RAM + 16M;
 
-  /DISCARD/ : { *(.ARM.exidx*) *(.ARM.extab*) }
+  /DISCARD/ : { *(.ARM.exidx*) *(.ARM.extab*) *(.eh_frame) }
 }

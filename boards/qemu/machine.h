@@ -1,5 +1,5 @@
-// What a firmware program can ask of QEMU's Cortex-M machines. host/toolchain/emulator/emulator.h
-// is the other end.
+// What a firmware program can ask of QEMU's Cortex-M machines, and of the interpreted ESP32-S3.
+// host/toolchain/emulator/emulator.h is the other end.
 //
 // A program is one file that defines ocelli::qemu::run(), and one line in boards/CMakeLists.txt.
 #pragma once
@@ -31,15 +31,34 @@ enum class Call : uint32_t {
   kSeek = 0x0A,
   kExit = 0x18,
   kElapsed = 0x30,
+  // Only the interpreter has these.
+  kBeginRegion = 0x100,
+  kEndRegion,
+  kEmptyCaches,
+  kPlaceInPsram,
 };
+constexpr uint32_t kApplicationExit = 0x20026;  // for kExit, on success
 int32_t semihost(Call call, uintptr_t argument);
 
 // All the memory that is left, 16-byte aligned and not cleared: 16 MiB less the input.
 Span<uint8_t> free_memory();
 
-// The plugin counts what runs between these two, which cost nothing themselves. Regions nest.
+// The host counts what runs between begin_region() and end_region(). Regions nest.
+#ifdef __XTENSA__
+inline void begin_region() { semihost(Call::kBeginRegion, 0); }
+inline void end_region() { semihost(Call::kEndRegion, 0); }
+inline void empty_caches() { semihost(Call::kEmptyCaches, 0); }
+// From now on, these bytes cost what they would in PSRAM.
+inline void place_in_psram(Span<const uint8_t> bytes) {
+  const uintptr_t range[] = {reinterpret_cast<uintptr_t>(bytes.data()), bytes.size()};
+  semihost(Call::kPlaceInPsram, reinterpret_cast<uintptr_t>(range));
+}
+#else
 [[gnu::always_inline]] inline void begin_region() { __asm volatile("dbg #1" ::: "memory"); }
 [[gnu::always_inline]] inline void end_region() { __asm volatile("dbg #2" ::: "memory"); }
+inline void empty_caches() {}
+inline void place_in_psram(Span<const uint8_t> /*bytes*/) {}
+#endif
 
 // Paints the free stack, so that stack_used() can tell how far below the caller it has since been
 // written. Call both from the same function.

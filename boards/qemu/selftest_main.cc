@@ -6,6 +6,33 @@ namespace ocelli::qemu {
 namespace {
 
 // emulator_test.cc has the cost of each region, worked out by hand.
+#ifdef __XTENSA__
+extern "C" void timed_regions();
+asm(R"(
+  .macro timed instructions:vararg
+    movi a2, 0x100; simcall
+    .irp instruction, \instructions
+      \instruction
+    .endr
+    movi a2, 0x101; simcall
+  .endm
+  .text
+  .align 4
+  .type timed_regions, @function
+timed_regions:
+  .begin no-transform
+  addi a4, a1, -64
+  movi a5, 10
+  timed
+  timed "l32i a6, a4, 0", "add a6, a6, a6", "mull a6, a6, a6", "nop", "quos a6, a6, a5"
+  timed "loop a5, 1f", "nop", "nop", "1:"
+  timed "ee.vld.128.ip q0, a4, 0", "ee.vmulas.s16.qacc q0, q0", "ee.vmulas.s16.qacc q0, q0", "ee.srcmb.s16.qacc q1, a5, 0", "ee.vst.128.ip q1, a4, 0"
+  movi a6, 0
+  timed "l32i a7, a6, 0", "l32i a7, a6, 60", "l32i a7, a6, 64"
+  ret
+  .end no-transform
+)");
+#else
 [[gnu::naked, gnu::noinline]] void timed_regions() {
   __asm volatile(R"(
     push {r4-r7, lr}
@@ -25,6 +52,7 @@ namespace {
     pop {r4-r7, pc}
   )");
 }
+#endif
 
 [[gnu::noinline]] void use_stack() {
   volatile uint8_t bytes[1000];
@@ -36,6 +64,7 @@ namespace {
 Status run(Span<const uint8_t> input) {
   switch (input.empty() ? 0 : input[0]) {
     case 'c':
+      empty_caches();
       timed_regions();
       return {};
     case 'e': {

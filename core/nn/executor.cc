@@ -1,5 +1,6 @@
 #include "core/nn/executor.h"
 
+#include "core/base/xtensa.h"
 #include "core/nn/layers/layers.h"
 
 namespace ocelli::nn {
@@ -17,8 +18,13 @@ Status Executor::init(const Plan& plan, Span<uint8_t> arena, Span<uint8_t> fast)
   }
   *this = {};
   plan_ = plan;
-  arena_ = arena.data();
-  fast_ = fast.data();
+  // The ESP32-S3's kernels are slow on buffers that do not start at a vector. A region's spare
+  // bytes have room for the move.
+  const auto start_of = [](Span<uint8_t> region) {
+    return region.data() + (OCELLI_PIE ? -reinterpret_cast<uintptr_t>(region.data()) % 16 : 0);
+  };
+  arena_ = start_of(arena);
+  fast_ = start_of(fast);
   return {};
 }
 

@@ -75,6 +75,15 @@ constexpr int64_t padded_width(const reference::WindowAxis& x) {
   return std::max<int64_t>(x.padding + x.input, reach(x, x.output));
 }
 
+// Whether each output pixel comes from the input pixel in its place, and from no other.
+constexpr bool is_pointwise(const reference::Window& window) {
+  const auto is_plain = [](const reference::WindowAxis& axis) {
+    return axis.filter == 1 && axis.padding == 0 && axis.input == axis.output &&
+           (axis.stride == 1 || axis.output == 1);
+  };
+  return is_plain(window.y) && is_plain(window.x);
+}
+
 // The taps [first, end) of a window that fall inside the input. The others fall on padding.
 struct Taps {
   int32_t first, end;

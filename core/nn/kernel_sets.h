@@ -7,13 +7,14 @@
 //
 // The set's own files define nn::NAME_kernels(), and its back end compiler::NAME_backend(). Plans
 // store ids, so new rows go last. Of the sets that a processor can run, the last is the fastest.
-#define OCELLI_KERNEL_SETS(ROW)     \
-  ROW(kPortable, portable, "")      \
-  ROW(kArmDsp, arm_dsp, "arm_dsp/") \
-  ROW(kHelium, helium, "helium/")   \
-  ROW(kNeon, neon, "vector/")       \
-  ROW(kAvx2, avx2, "vector/avx2")   \
-  ROW(kAvx512, avx512, "vector/avx512")
+#define OCELLI_KERNEL_SETS(ROW)         \
+  ROW(kPortable, portable, "")          \
+  ROW(kArmDsp, arm_dsp, "arm_dsp/")     \
+  ROW(kHelium, helium, "helium/")       \
+  ROW(kNeon, neon, "vector/")           \
+  ROW(kAvx2, avx2, "vector/avx2")       \
+  ROW(kAvx512, avx512, "vector/avx512") \
+  ROW(kPie, pie, "pie/")
 
 namespace ocelli::nn {
 

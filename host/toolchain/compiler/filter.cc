@@ -48,13 +48,6 @@ int8_t Filter::result(int channel, int32_t accumulator) const {
                                {parameters.output_zero_point, INT8_MIN, INT8_MAX});
 }
 
-bool reads_pixel_for_pixel(const nn::reference::Window& window) {
-  return std::ranges::all_of(std::array{window.y, window.x}, [](const auto& axis) {
-    return axis.filter == 1 && axis.padding == 0 && axis.input == axis.output &&
-           (axis.stride == 1 || axis.output == 1);
-  });
-}
-
 Filter make_filter(const Graph& graph, const Op& op) {
   const reference::ConvParameters conv = conv_parameters(graph, op);
   const auto weights = graph.input(op, 1).values<int8_t>();

@@ -44,9 +44,6 @@ struct Filter {
   int8_t result(int channel, int32_t accumulator) const;
 };
 
-// Whether a convolution needs no windows gathered.
-bool reads_pixel_for_pixel(const nn::reference::Window& window);
-
 // A channel with a constant output, as pruned ones have, often comes with an extreme bias or scale.
 // It gets zero weights and ordinary constants that give the same byte.
 Filter make_filter(const Graph& graph, const Op& op);

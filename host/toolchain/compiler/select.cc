@@ -20,7 +20,7 @@ Bytes parameters_for(const Filter& filter, const Kernel& kernel) {
 
 // Makes room for a convolution's patches, and returns the cycles to gather a row of them.
 double plan_patches(LoweredLayer& layer, nn::FilterParameters& p, const CostModel& costs) {
-  if (layer.kernel.reads_windows || reads_pixel_for_pixel(p.window)) return 0;
+  if (layer.kernel.reads_windows || nn::is_pointwise(p.window)) return 0;
   const int tile = layer.kernel.tile;
   p.patches = std::min(std::max(costs.patch_bytes / p.patch_bytes() / tile, 1) * tile,
                        layer.output.height * layer.output.width);

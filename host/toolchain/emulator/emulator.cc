@@ -10,6 +10,7 @@
 #include "host/base/file.h"
 #include "host/base/process.h"
 #include "host/base/resources.h"
+#include "host/toolchain/emulator/xtensa/interpreter.h"
 
 namespace ocelli {
 namespace {
@@ -36,11 +37,9 @@ void read_counts(const std::filesystem::path& path, bool has_cycles, FirmwareRun
     } else {
       const Cost cost = read_cost();
       file >> word;
-      run.functions.push_back({demangle(word), cost});
+      run.functions.push_back({word, cost});
     }
   }
-  std::ranges::stable_sort(run.functions,
-                           [](const auto& a, const auto& b) { return b.cost < a.cost; });
 }
 
 void throw_if_failed(ProcessResult result, Target target, int cpu_seconds) {
@@ -60,13 +59,19 @@ void throw_if_failed(ProcessResult result, Target target, int cpu_seconds) {
     throw Error("the {} firmware failed: {}", target_name(target), result.text);
 }
 
-}  // namespace
+ElfFile open_firmware(std::string_view program, Target target) {
+  const auto path = resource_path(fmt::format("firmware/{}/{}.elf", target_name(target), program));
+  if (std::filesystem::exists(path)) return ElfFile(path);
+  throw Error(
+      "{}: this firmware has not been built; run scripts/setup.sh firmware, then build Ocelli "
+      "again",
+      path.string());
+}
 
-FirmwareRun run_firmware(std::string_view program, Target target, std::span<const uint8_t> input,
-                         const EmulatorOptions& options) {
+FirmwareRun run_in_qemu(const ElfFile& firmware, Target target, const EmulatorOptions& options) {
   // QEMU works in this folder, so that no path has to survive its option syntax.
   const TemporaryFolder folder;
-  write_file(folder / "firmware.elf", firmware_image(program, target, input));
+  write_file(folder / "firmware.elf", firmware.bytes);
   std::vector<std::string> command{"qemu-system-arm", "-M",      machine_of(target).name,
                                    "-semihosting",    "-kernel", "firmware.elf"};
   for (const char* device : {"-display", "-monitor", "-serial"})
@@ -82,6 +87,44 @@ FirmwareRun run_firmware(std::string_view program, Target target, std::span<cons
   FirmwareRun run;
   if (std::filesystem::exists(folder / "output.bin")) run.output = read_file(folder / "output.bin");
   if (options.count) read_counts(folder / "counts.txt", has_cycle_model(target), run);
+  return run;
+}
+
+FirmwareRun run_on_machine(ElfFile& firmware, Target target, const EmulatorOptions& options) {
+  switch (machine_of(target).emulator) {
+    case Machine::kQemu:
+      return run_in_qemu(firmware, target, options);
+    case Machine::kXtensaInterpreter:
+      try {
+        return xtensa::interpret(firmware, options);
+      } catch (const Error& error) {
+        throw Error("the {} firmware failed: {}", target_name(target), error.what());
+      }
+  }
+  __builtin_unreachable();
+}
+
+}  // namespace
+
+std::vector<uint8_t> firmware_image(std::string_view program, Target target,
+                                    std::span<const uint8_t> input) {
+  ElfFile firmware = open_firmware(program, target);
+  firmware.set_input(input);
+  return std::move(firmware.bytes);
+}
+
+size_t firmware_code_bytes(std::string_view program, Target target) {
+  return open_firmware(program, target).segment(ElfFile::kCodeSegment).p_filesz;
+}
+
+FirmwareRun run_firmware(std::string_view program, Target target, std::span<const uint8_t> input,
+                         const EmulatorOptions& options) {
+  ElfFile firmware = open_firmware(program, target);
+  firmware.set_input(input);
+  FirmwareRun run = run_on_machine(firmware, target, options);
+  for (FunctionCost& function : run.functions) function.name = demangle(function.name);
+  std::ranges::stable_sort(run.functions,
+                           [](const auto& a, const auto& b) { return b.cost < a.cost; });
   return run;
 }
 

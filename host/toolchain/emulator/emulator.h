@@ -1,4 +1,4 @@
-// Runs the programs of boards/qemu in QEMU, and counts what they cost.
+// Runs the programs of boards/qemu on an emulated machine, and counts what they cost.
 #pragma once
 
 #include <cstdint>
@@ -14,13 +14,15 @@ namespace ocelli {
 // A program's input and free memory together.
 constexpr size_t kEmulatorMemoryBytes = (size_t{16} << 20) - 64;
 
-// Cycles are those of a modelled Cortex-M4, and 0 on the other cores.
+// Cycles are 0 on a machine without a cycle model.
 struct Cost {
   int64_t instructions = 0, cycles = 0;
+  int64_t miss_cycles = 0;  // the part of `cycles` that is spent waiting for caches
 
   Cost& operator+=(Cost more) {
     instructions += more.instructions;
     cycles += more.cycles;
+    miss_cycles += more.miss_cycles;
     return *this;
   }
   // By cycles, where there are any.
@@ -48,6 +50,7 @@ struct FirmwareRun {
 struct EmulatorOptions {
   bool count = false;  // fill in regions and functions, at a third of the speed
   int cpu_seconds = 300;
+  int plan_line_cycles = 0;
 };
 
 constexpr Machine machine_of(Target target) { return spec_of(target).machine.value(); }

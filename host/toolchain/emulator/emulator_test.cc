@@ -17,7 +17,7 @@ FirmwareRun selftest(Target target, std::string_view request, const EmulatorOpti
 
 TEST(Emulator, CarriesBytesBothWaysOnEveryMachine) {
   const std::string text = "echo" + std::string(100001, 'x');
-  for (const Target target : {kCortexM4, kCortexM7, kCortexM55, kPortable}) {
+  for (const Target target : {kCortexM4, kCortexM7, kCortexM55, kPortable, kEsp32S3}) {
     const std::vector<uint8_t> output = selftest(target, text).output;
     EXPECT_TRUE(std::string(output.begin(), output.end()) == text) << target_name(target);
   }
@@ -48,8 +48,20 @@ TEST(Emulator, CountsCyclesAsWorkedOutByHand) {
   }
 }
 
+TEST(Emulator, CountsAnEsp32S3sCyclesAsWorkedOutByHand) {
+  const std::vector<Region> regions = selftest(kEsp32S3, "count", {.count = true}).regions;
+  ASSERT_EQ(regions.size(), 5U);
+  const auto pipeline = [&](int i) { return regions[i].cost.cycles - regions[i].cost.miss_cycles; };
+  const int64_t markers = pipeline(0);
+  EXPECT_EQ(pipeline(1) - markers, 1 + 2 + 1 + 1 + 4);  // a load's user waits; the nop hides `mull`
+  EXPECT_EQ(pipeline(2) - markers, 5 + 10 * 2);
+  EXPECT_EQ(pipeline(3) - markers, 1 + 2 + 1 + 2 + 1);  // products chain, but their reader waits
+  EXPECT_EQ(pipeline(4) - markers, 3);
+  EXPECT_EQ(regions[4].cost.miss_cycles % 281, 2 * 473 % 281);  // two lines, beside those of code
+}
+
 TEST(Emulator, MeasuresTheStack) {
-  for (const Target target : {kCortexM4, kCortexM55}) {
+  for (const Target target : {kCortexM4, kCortexM55, kEsp32S3}) {
     uint32_t used = 0;
     std::memcpy(&used, selftest(target, "stack").output.data(), sizeof used);
     EXPECT_GE(used, 1000U);
@@ -61,6 +73,9 @@ TEST(Emulator, TurnsEveryBadEndIntoAnError) {
   EXPECT_ERROR(selftest(kCortexM4, "?"), "unknown request");
   EXPECT_ERROR(selftest(kCortexM55, "fault"), "the processor faulted");
   EXPECT_ERROR(selftest(kCortexM7, "hang", {.cpu_seconds = 1}), "had not finished after 1 s");
+  EXPECT_ERROR(selftest(kEsp32S3, "?"), "the esp32-s3 firmware failed: unknown request");
+  EXPECT_ERROR(selftest(kEsp32S3, "fault"), "the processor faulted");
+  EXPECT_ERROR(selftest(kEsp32S3, "hang", {.cpu_seconds = 0}), "had not finished");
   EXPECT_ERROR(run_firmware("absent", kCortexM4, {}), "has not been built");
 
   const std::string path = std::getenv("PATH");

@@ -86,7 +86,7 @@ TEST_P(Firmware, StaysWithinTheCodeSizeThatBoardsAllowFor) {
 }
 
 INSTANTIATE_TEST_SUITE_P(On, Firmware,
-                         ::testing::Values(kCortexM4, kCortexM7, kCortexM55, kPortable),
+                         ::testing::Values(kCortexM4, kCortexM7, kCortexM55, kPortable, kEsp32S3),
                          [](const auto& test) {
                            const std::string_view name = target_name(test.param);
                            return std::string(name.substr(name.find('-') + 1));

@@ -1,5 +1,6 @@
-// What the small random layers of inference_test.cc seldom reach in the Helium and portable
-// kernels: several runs and slices, the limits of their short cuts, and inputs next to a tie.
+// What the small random layers of inference_test.cc seldom reach in the Helium, PIE and
+// portable kernels: several runs and slices, the limits of their short cuts, and inputs next to a
+// tie.
 #include <gtest/gtest.h>
 
 #include <cmath>
@@ -104,7 +105,9 @@ TEST_P(KernelEdges, FloatsAtAndBesideEveryTie) {
   expect_reference_bytes();
 }
 
-INSTANTIATE_TEST_SUITE_P(On, KernelEdges, ::testing::Values(Target::kCortexM55, Target::kPortable));
+INSTANTIATE_TEST_SUITE_P(On, KernelEdges,
+                         ::testing::Values(Target::kCortexM55, Target::kPortable,
+                                           Target::kEsp32S3));
 
 }  // namespace
 }  // namespace ocelli

@@ -19,7 +19,7 @@ constexpr BoardSpec kBoards[] = {
   // name            title                        target      MHz   RAM          fast        external   flash       loads
   {"coral-micro",    "Coral Dev Board Micro",     kCortexM7,  800,  512 * kKiB,  128 * kKiB, 64 * kMiB, 128 * kMiB, true},
   {"corstone-300",   "Arm MPS3 AN547",            kCortexM55, 32,   4 * kMiB,    512 * kKiB, 0,         8 * kMiB,   false},
-  {"esp32-s3",       "ESP32-S3 with 8 MB PSRAM",  kPortable,  240,  512 * kKiB,  0,          8 * kMiB,  8 * kMiB,   false},
+  {"esp32-s3",       "ESP32-S3 with 8 MB PSRAM",  kEsp32S3,   240,  512 * kKiB,  0,          8 * kMiB,  8 * kMiB,   false},
   {"nano-33-ble",    "Arduino Nano 33 BLE Sense", kCortexM4,  64,   256 * kKiB,  0,          0,         1 * kMiB,   false},
   {"nicla-vision",   "Arduino Nicla Vision",      kCortexM7,  480,  512 * kKiB,  128 * kKiB, 0,         16 * kMiB,  false},
   {"openmv-h7",      "OpenMV Cam H7",             kCortexM7,  480,  512 * kKiB,  128 * kKiB, 0,         2 * kMiB,   false},

@@ -9,32 +9,35 @@
 
 namespace ocelli {
 
-enum class Target { kHost, kCortexM4, kCortexM7, kCortexM55, kPortable };
+enum class Target { kHost, kCortexM4, kCortexM7, kCortexM55, kPortable, kEsp32S3 };
 
 // As on the command line, and in the order of Target.
-constexpr std::string_view kTargetNames[] = {"host", "cortex-m4", "cortex-m7", "cortex-m55",
-                                             "portable"};
+constexpr std::string_view kTargetNames[] = {"host",       "cortex-m4", "cortex-m7",
+                                             "cortex-m55", "portable",  "esp32-s3"};
 
 struct Machine {
-  const char* name;  // for QEMU's option -M
+  enum Emulator { kQemu, kXtensaInterpreter } emulator;
+  const char* name;  // for QEMU, its option -M
   bool has_cycle_model;
 };
 
 struct TargetSpec {
-  std::string_view core;                   // as GCC's flags; empty if plans run on any core
+  std::string_view core;                   // as flags of Arm's GCC, if it is a Cortex-M
   std::optional<nn::KernelSetId> kernels;  // without one, the fastest that this computer has
   std::optional<Machine> machine;
 };
 
 constexpr TargetSpec spec_of(Target target) {
   using enum nn::KernelSetId;
+  using enum Machine::Emulator;
   // clang-format off
   switch (target) {
     case Target::kHost:      return {"", {}, {}};
-    case Target::kCortexM4:  return {"-mcpu=cortex-m4", kArmDsp, {{"mps2-an386", true}}};
-    case Target::kCortexM7:  return {"-mcpu=cortex-m7 -mfpu=fpv5-sp-d16", kArmDsp, {{"mps2-an500", false}}};
-    case Target::kCortexM55: return {"-mcpu=cortex-m55", kHelium, {{"mps3-an547", false}}};
-    case Target::kPortable:  return {"", kPortable, {{"mps2-an386", true}}};
+    case Target::kCortexM4:  return {"-mcpu=cortex-m4", kArmDsp, {{kQemu, "mps2-an386", true}}};
+    case Target::kCortexM7:  return {"-mcpu=cortex-m7 -mfpu=fpv5-sp-d16", kArmDsp, {{kQemu, "mps2-an500", false}}};
+    case Target::kCortexM55: return {"-mcpu=cortex-m55", kHelium, {{kQemu, "mps3-an547", false}}};
+    case Target::kPortable:  return {"", kPortable, {{kQemu, "mps2-an386", true}}};
+    case Target::kEsp32S3:   return {"", kPie, {{kXtensaInterpreter, "esp32-s3", true}}};
   }
   // clang-format on
   __builtin_unreachable();

@@ -120,7 +120,7 @@ class Vector : public Backend {
     if (!rescales) return portable_backend().matmul(filter, nullptr);
     const nn::FilterParameters& p = filter.parameters;
     const bool windows = reads_windows(filter);
-    const int pixel_bytes = reads_pixel_for_pixel(p.window) ? p.depth() : p.patch_bytes();
+    const int pixel_bytes = nn::is_pointwise(p.window) ? p.depth() : p.patch_bytes();
     const auto variant_for = [&](int fold) {
       return Variant{static_cast<uint8_t>(fold), rescales->two_sided, windows, 0};
     };
@@ -208,7 +208,7 @@ class Vector : public Backend {
   // Patches are better where rows are short, and let a step be less than a row.
   static bool reads_windows(const Filter& filter) {
     const nn::reference::Window& window = filter.window();
-    return !reads_pixel_for_pixel(window) && window.y.dilation == 1 && window.x.dilation == 1 &&
+    return !nn::is_pointwise(window) && window.y.dilation == 1 && window.x.dilation == 1 &&
            window.x.output >= 4 && window.x.output * std::ssize(filter.weights) < 1 << 23;
   }
 

@@ -1,0 +1,185 @@
+// Kernels for the vector unit of the ESP32-S3. Those for single elements take whole vectors where
+// the addresses allow, and leave the rest to the portable set.
+#include "core/nn/kernels/pie/groups.h"
+
+#if OCELLI_PIE
+
+#include "core/nn/kernels/portable/kernels.h"
+
+asm(R"(
+  # a2, a3 inputs, a4 output, a5 eights, a6 a vector of digits, a7 the last shift
+  ocelli_begin ocelli_pie_linear_sum
+    ld.qr q7, a6, 0
+    addi a6, a6, 12
+    ee.vldbc.16 q6, a6
+    movi a8, 16
+    movi a9, 0
+    ee.vld.l.64.ip q2, a2, 8
+    ee.vld.l.64.ip q3, a3, 8
+    loop a5, 1f
+      ee.zero.q q0
+      ee.vzip.8 q0, q2
+      ee.zero.q q1
+      ee.vzip.8 q1, q3
+      ee.zero.qacc
+      ee.vsmulas.s16.qacc q0, q7, 0
+      ee.vsmulas.s16.qacc q1, q7, 2
+      ee.vsmulas.s16.qacc q6, q7, 4
+      ee.vld.l.64.ip q2, a2, 8
+      ee.srcmb.s16.qacc q4, a8, 0
+      ee.vsmulas.s16.qacc q0, q7, 1
+      ee.vsmulas.s16.qacc q1, q7, 3
+      ee.vsmulas.s16.qacc q6, q7, 5
+      ee.vld.l.64.ip q3, a3, 8
+      ee.srcmb.s16.qacc q4, a7, 0
+      ee.srcmb.s8.qacc q4, a9, 0
+      ee.vunzip.8 q4, q5
+      ee.vst.l.64.ip q4, a4, 8
+1:
+  ocelli_end
+
+  # a2, a3 inputs, a4 output, a5 eights
+  ocelli_begin ocelli_pie_maximum
+    ee.vld.l.64.ip q0, a2, 8
+    ee.vld.l.64.ip q1, a3, 8
+    loop a5, 1f
+      ee.vmax.s8 q2, q0, q1
+      ee.vld.l.64.ip q0, a2, 8
+      ee.vld.l.64.ip q1, a3, 8
+      ee.vst.l.64.ip q2, a4, 8
+1:
+  ocelli_end
+
+  # a2 table, a3 input, a4 output, a5 fours. The unit cannot look bytes up.
+  ocelli_begin ocelli_pie_look_up
+    loopnez a5, 1f
+      l8ui a6, a3, 0
+      l8ui a7, a3, 1
+      l8ui a8, a3, 2
+      l8ui a9, a3, 3
+      .irp index, a6, a7, a8, a9
+        add \index, \index, a2
+      .endr
+      .irp index, a6, a7, a8, a9
+        l8ui \index, \index, 0
+      .endr
+      s8i a6, a4, 0
+      s8i a7, a4, 1
+      s8i a8, a4, 2
+      s8i a9, a4, 3
+      addi a3, a3, 4
+      addi a4, a4, 4
+1:
+  ocelli_end
+
+  # a2 input, a3 output, a4 count, a5 an Estimate. Returns how many are left at the first doubt.
+  ocelli_begin ocelli_pie_quantize
+    lsi f0, a5, 0
+    l32i a6, a5, 4
+    l32i a7, a5, 8
+    l32i a11, a5, 12
+    lsi f1, a2, 0
+    mul.s f2, f1, f0
+    add a5, a3, a4
+    loop a4, 1f
+      lsi f1, a2, 4
+      trunc.s a8, f2, 15
+      mul.s f2, f1, f0
+      add a9, a8, a11
+      abs a8, a8
+      extui a10, a9, 4, 12
+      extui a8, a8, 26, 6
+      srai a9, a9, 16
+      max a9, a9, a6
+      min a9, a9, a7
+      beqz a10, 2f
+      bnez a8, 2f
+      s8i a9, a3, 0
+      addi a2, a2, 4
+      addi a3, a3, 1
+1:
+2:  sub a2, a5, a3
+  ocelli_end
+)");
+
+namespace ocelli::nn::pie {
+
+struct Estimate {
+  float factor;  // twice the reciprocal, since `trunc.s` scales by 2^15 at most
+  int32_t least, most;
+  int32_t offset;  // with 16 fractional bits
+};
+
+extern "C" {
+int32_t ocelli_pie_quantize(const float* input, int8_t* output, int32_t count, const Estimate*);
+void ocelli_pie_linear_sum(const int8_t* a, const int8_t* b, int8_t* output, int32_t eights,
+                           const int16_t* digits, int32_t shift);
+void ocelli_pie_maximum(const int8_t* a, const int8_t* b, int8_t* output, int32_t eights);
+void ocelli_pie_look_up(const int8_t* table, const int8_t* input, int8_t* output, int32_t fours);
+}
+
+namespace {
+
+// How many of the elements the vector unit can take.
+int32_t in_vectors(const int8_t* a, const int8_t* b, const int8_t* output, int32_t count) {
+  return is_aligned(a, 0) && is_aligned(b, 0) && is_aligned(output, 0) ? count & -kLanes : 0;
+}
+
+// Each term is 256 times too large, and each factor is two signed digits of 16 bits.
+void linear_sum(const LinearSum& sum, const int8_t* a, const int8_t* b, int8_t* output,
+                int32_t count) {
+  alignas(kVectorBytes) int16_t digits[kLanes] = {0, 0, 0, 0, 0, 0, 256};
+  bool fits = sum.shift >= 16;
+  int16_t* digit = digits;
+  for (const int32_t factor : {sum.a, sum.b, sum.offset}) {
+    fits = fits && factor <= INT32_MAX - 0x8000;
+    *digit++ = static_cast<int16_t>(factor);
+    *digit++ = static_cast<int16_t>((factor + 0x8000U) >> 16);
+  }
+  const int32_t done = fits ? in_vectors(a, b, output, count) : 0;
+  if (done > 0) ocelli_pie_linear_sum(a, b, output, done / kLanes, digits, sum.shift - 8);
+  if (done < count) portable::linear_sum(sum, a + done, b + done, output + done, count - done);
+}
+
+void maximum(const int8_t* a, const int8_t* b, int8_t* output, int32_t count) {
+  const int32_t done = in_vectors(a, b, output, count);
+  if (done > 0) ocelli_pie_maximum(a, b, output, done / kLanes);
+  if (done < count) portable::maximum(a + done, b + done, output + done, count - done);
+}
+
+void look_up(const int8_t* table, const int8_t* input, int8_t* output, int32_t count) {
+  ocelli_pie_look_up(table, input, output, count / 4);
+  for (int32_t i = count & -4; i < count; ++i) output[i] = table[static_cast<uint8_t>(input[i])];
+}
+
+// Division is slow, and a product with the reciprocal is within 2^-14 of any quotient that does
+// not saturate. Only elements near a tie, above 2^10 or not numbers are divided.
+void quantize(const reference::QuantizeParameters& p, const float* input, int8_t* output,
+              int32_t count) {
+  constexpr int32_t kOne = 1 << 16, kDoubt = kOne >> 13;
+  if (!(p.scale > 0x1p-100F && p.scale < 0x1p100F)) {
+    return portable::quantize(p, input, output, count);
+  }
+  const Estimate estimate{2 / p.scale, p.range.min, p.range.max,
+                          p.range.zero_point * kOne + kOne / 2 + kDoubt};
+  for (int32_t at = 0; at < count; ++at) {
+    at = count - ocelli_pie_quantize(input + at, output + at, count - at, &estimate);
+    if (at < count) output[at] = reference::quantize(p, input[at]);
+  }
+}
+
+// A depthwise layer reads its input as it is.
+bool accepts_stage(const FilterJob& /*job*/) { return false; }
+
+constexpr KernelSet kKernels = {accepts_matmul,    matmul,    accepts_stage, nullptr,
+                                accepts_depthwise, depthwise, portable::add, portable::mul,
+                                maximum,           look_up,   quantize,      true,
+                                linear_sum};
+
+}  // namespace
+}  // namespace ocelli::nn::pie
+
+const ocelli::nn::KernelSet* ocelli::nn::pie_kernels() { return &pie::kKernels; }
+#else
+const ocelli::nn::KernelSet* ocelli::nn::pie_kernels() { return nullptr; }
+#endif
