@@ -27,6 +27,8 @@ Detection* keep_survivors(Span<const Detection> ranked, float max_iou, Detection
 
 }  // namespace
 
+bool ranks_before(const Detection& a, const Detection& b) { return kBetter(a, b); }
+
 // A heap sort is small, needs no stack, and stays in bounds even if a box holds a NaN.
 void sort_best_first(Span<Detection> detections) {
   std::make_heap(detections.begin(), detections.end(), kBetter);

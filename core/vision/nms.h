@@ -8,6 +8,8 @@
 
 namespace ocelli {
 
+// The order of the next function: by score, with ties broken alike on every target.
+bool ranks_before(const Detection& a, const Detection& b);
 void sort_best_first(Span<Detection> detections);
 
 // Collects detections in the caller's memory. Once that is full, a new one replaces the worst.

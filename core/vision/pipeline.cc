@@ -91,19 +91,24 @@ Status Pipeline::lay_tiles(float object_size) {
   return {};
 }
 
+// Tiles are merged, and sizes measured, by the model's own threshold, so that the user's only
+// decides where the list of results ends. Clusters of cells depend on the user's in any case.
+float Pipeline::sure_score() const {
+  return joins_cells(head_.kind) ? threshold_ : attachment_.header->score_threshold;
+}
+
 void Pipeline::begin_pass() {
   tile_ = 0;
   overflowed_ = false;
-  merger_ = TileMerger(grid_, cell_fraction_ * grid_.window(0).width(), memory_);
+  merger_ = TileMerger(grid_, cell_fraction_ * grid_.window(0).width(), memory_, sure_score());
   preprocessor_.aim(image_, grid_.window(0));
 }
 
 void Pipeline::take(Span<const FeatureMap> outputs) {
   const Span<Detection> free = merger_.free_memory();
   Shortlist shortlist(free.first(std::min(free.size(), kMaxCandidates)));
-  // The estimate rests on the model's own threshold, so that the tiles do not depend on the user's.
-  const float least =
-      estimating_ ? std::min(threshold_, attachment_.header->score_threshold) : threshold_;
+  const bool needs_sure = estimating_ || grid_.count() > 1;
+  const float least = needs_sure ? std::min(threshold_, sure_score()) : threshold_;
   const Span<Detection> found = decode(head_, outputs, least, shortlist);
   overflowed_ = overflowed_ || (shortlist.overflowed() && free.size() < kMaxCandidates);
 
@@ -130,13 +135,13 @@ void Pipeline::take(Span<const FeatureMap> outputs) {
 
 void Pipeline::end_pass() {
   const Span<Detection> all = merger_.detections();
+  if (grid_.count() > 1) sort_best_first(all);
   const float next_size = estimating_ ? search_.end_pass(all) : 0;
   // If finer tiles would be too many, this pass is the answer.
   if (next_size > 0 && lay_tiles(next_size).ok()) {
     begin_pass();
     return;
   }
-  if (grid_.count() > 1) sort_best_first(all);
   const Detection* end = std::find_if(all.begin(), all.end(),
                                       [&](const Detection& d) { return d.score < threshold_; });
   detections_ = all.first(end - all.begin());

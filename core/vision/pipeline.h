@@ -56,6 +56,8 @@ class Pipeline {
   void forget_scene() { search_.forget(); }
 
   const Attachment& attachment() const { return attachment_; }
+  // The model's own, or the one assumed for a model that has none.
+  const TilingPrior& prior() const { return prior_; }
   const TileGrid& grid() const { return grid_; }
   int tile() const { return tile_; }
   // In this frame so far, with those of the search for the object size.
@@ -63,6 +65,7 @@ class Pipeline {
 
  private:
   Status lay_tiles(float object_size);
+  float sure_score() const;
   void begin_pass();
   void end_pass();
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/vision/nms.h"
+
 namespace ocelli {
 namespace {
 
@@ -47,9 +49,12 @@ Detection* TileMerger::join_partners(Span<const Box> strips, Detection* earlier,
       for (const Box& strip : strips) {
         if (intersection(found->box, strip).empty()) continue;
         for (Detection* other = earlier; other != first; ++other) {
-          if (other->label != found->label) continue;
+          if (other->label != found->label || other->score < sure_score_) continue;
           const float alike = likeness(other->box, found->box, strip);
-          if (alike <= best) continue;
+          // Ties must not go by the order in memory, which faint boxes disturb.
+          const bool wins_tie =
+              alike == best && partner != nullptr && ranks_before(*other, *partner);
+          if (alike <= best && !wins_tie) continue;
           best = alike;
           partner = other;
           shared = &strip;
@@ -65,6 +70,28 @@ Detection* TileMerger::join_partners(Span<const Box> strips, Detection* earlier,
     }
   }
   return end;
+}
+
+// Of two boxes from different tiles that are alike, drops the worse if it is faint. It goes even if
+// the better one goes too, so that the order of the comparisons does not matter.
+Detection* TileMerger::drop_faint_repeats(Span<const Box> strips, Detection* earlier,
+                                          Detection* end) {
+  Detection* const first = memory_.begin() + size_;
+  // Until all have been compared, a dropped box is marked by the complement of its label.
+  const auto label_of = [](const Detection& d) { return d.label < 0 ? ~d.label : d.label; };
+  for (Detection* found = first; found != end; ++found) {
+    for (const Box& strip : strips) {
+      if (intersection(found->box, strip).empty()) continue;
+      for (Detection* other = earlier; other != first; ++other) {
+        Detection& worse = other->score < found->score ? *other : *found;
+        if (worse.score < sure_score_ && label_of(*other) == label_of(*found) &&
+            likeness(other->box, found->box, strip) > kLeastLikeness) {
+          worse.label = ~label_of(worse);
+        }
+      }
+    }
+  }
+  return std::remove_if(earlier, end, [](const Detection& d) { return d.label < 0; });
 }
 
 void TileMerger::add_tile(int index, size_t count) {
@@ -84,7 +111,10 @@ void TileMerger::add_tile(int index, size_t count) {
   }
   Detection* const near = std::partition(
       open, first, [&](const Detection& d) { return intersection(d.box, window).empty(); });
-  Detection* end = join_partners(strips, near, first + count);
+  Detection* const faint =
+      std::find_if(first, first + count, [&](const Detection& d) { return d.score < sure_score_; });
+  Detection* end = join_partners(strips, near, faint);
+  for (const Detection* next = faint; next != first + count; ++next) *end++ = *next;
 
   // The margin allows for two tiles that each put a centre on the other's side of their border.
   const float margin = std::max(grid_.object_size() / 4, cell_size_ / 2);
@@ -93,7 +123,7 @@ void TileMerger::add_tile(int index, size_t count) {
     const float x = d.box.centre_x(), y = d.box.centre_y();
     return x < own.x1 - margin || x > own.x2 + margin || y < own.y1 - margin || y > own.y2 + margin;
   });
-  size_ = end - memory_.begin();
+  size_ = drop_faint_repeats(strips, near, end) - memory_.begin();
 }
 
 }  // namespace ocelli

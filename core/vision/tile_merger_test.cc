@@ -8,6 +8,8 @@
 #include <random>
 #include <vector>
 
+#include "core/vision/nms.h"
+
 namespace ocelli {
 namespace {
 
@@ -132,6 +134,44 @@ TEST(TileMerger, CountsACrowdInALargePhoto) {
     }
   }
   EXPECT_EQ(merged(grid_for(8000, 6000), objects, every_piece).size(), objects.size());
+}
+
+TEST(TileMerger, ALowerThresholdOnlyAddsFainterBoxes) {
+  constexpr float kSure = 0.5F;
+  const TileGrid grid = grid_for(400, 300);
+  for (uint32_t seed = 0; seed < 200; ++seed) {
+    // Whole pixels and few scores, so that there are many ties.
+    const auto merged_from = [&](float threshold) {
+      std::mt19937 random(seed);
+      const auto any = [&](int count) { return static_cast<float>(random() % count); };
+      std::vector<Detection> memory(1000);
+      TileMerger merger(grid, 0, memory, kSure);
+      for (int tile = 0; tile < grid.count(); ++tile) {
+        const Box window = grid.window(tile);
+        size_t count = 0;
+        for (int i = 0; i < 30; ++i) {
+          const float x = window.x1 + 10 * any(11), y = window.y1 + 10 * any(11);
+          const Detection box{intersection({x, y, x + 20 + 10 * any(4), y + 30}, window),
+                              any(10) / 10, i % 2};
+          if (box.score >= threshold) merger.free_memory()[count++] = box;
+        }
+        sort_best_first(merger.free_memory().first(count));
+        merger.add_tile(tile, count);
+      }
+      memory.resize(merger.detections().size());
+      sort_best_first(memory);
+      return memory;
+    };
+    const std::vector<Detection> all = merged_from(0);
+    for (const float threshold : {0.15F, 0.35F, kSure}) {
+      const std::vector<Detection> some = merged_from(threshold);
+      ASSERT_LT(some.size(), all.size());
+      ASSERT_LT(all[some.size()].score, threshold) << seed;
+      for (size_t i = 0; i < some.size(); ++i) {
+        ASSERT_FALSE(ranks_before(some[i], all[i]) || ranks_before(all[i], some[i])) << seed;
+      }
+    }
+  }
 }
 
 }  // namespace

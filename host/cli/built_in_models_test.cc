@@ -92,6 +92,7 @@ class BuiltInModels : public ::testing::Test {
 };
 
 TEST_F(BuiltInModels, PersonFindsPeople) {
+  EXPECT_GT(average_precision("person set"), 0.82);
   EXPECT_GT(average_precision("person set --object-size 50"), 0.82);  // 0.867
   EXPECT_GT(average_precision("person set --whole-frame"), 0.29);     // 0.339
 }

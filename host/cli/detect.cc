@@ -9,6 +9,7 @@
 #include "host/cli/detect_options.h"
 #include "host/detect/batch/batch.h"
 #include "host/media/camera_frame.h"
+#include "host/toolchain/model/boards.h"
 #include "host/toolchain/model/tflite.h"
 
 namespace ocelli::cli {
@@ -41,8 +42,17 @@ void add_tiling_options(CLI::App& app, DetectOptions& options) {
                  "The objects' size on the ground (default: the model's)")
       ->needs(altitude)
       ->group(group);
-  app.add_flag("--whole-frame", options.whole_frame, "Do not tile, even if the model asks for it")
+  app.add_flag("--whole-frame", options.whole_frame,
+               "Do not tile or search, even if the model asks for it")
       ->excludes(size, altitude)
+      ->group(group);
+  const auto set_board = [&options](const std::string& name) {
+    find_board(name);
+    options.as_on_board = true;
+  };
+  app.add_option_function<std::string>(
+         "--board", set_board, "Give a board's result: it does not search for small objects")
+      ->type_name("NAME")
       ->group(group);
 }
 
@@ -62,7 +72,8 @@ void interrupt(int signal) {
   std::signal(signal, SIG_DFL);
 }
 
-int detect(const Options& options) {
+int detect(Options options) {
+  options.batch.detect.as_on_board |= options.batch.target != Target::kHost;
   const Graph model = load_model(options.model);
   const std::vector<std::string> labels = read_description(model).labels;
   std::signal(SIGINT, interrupt);
@@ -75,6 +86,7 @@ int detect(const Options& options) {
   const BatchSummary summary =
       run_batch(model, options.batch, {print, complain, &interrupted, complain});
 
+  if (summary.advice) fmt::print(stderr, "{}\n", *summary.advice);
   if (summary.labels_kept > 0) {
     fmt::print(stderr, "Left {} label files as they were, in case they have been corrected.\n",
                summary.labels_kept);

@@ -6,7 +6,7 @@
 
 namespace ocelli::cli {
 
-// Adds --object-size, --altitude, --fov, --object-metres and --whole-frame.
+// Adds --object-size, --altitude, --fov, --object-metres, --whole-frame and --board.
 void add_tiling_options(CLI::App& app, DetectOptions& options);
 
 }  // namespace ocelli::cli

@@ -63,6 +63,7 @@ int execute(const Options& options) {
 
   const Evaluation result = evaluate(detector, std::move(dataset), eval_options(options));
   options.json ? fmt::print("{}", to_json(result, split_name)) : print(result, split_name);
+  if (result.advice) fmt::print(stderr, "{}\n", *result.advice);
   if (!options.save.empty()) write_file(options.save, to_coco_json(result));
   if (options.no_report) return 0;
   const std::string name = std::filesystem::path(options.model).stem();
@@ -99,7 +100,7 @@ Command::Action define(CLI::App& app) {
       ->check(CLI::Range(0.0, 1.0));
   add_tiling_options(app, options->eval.detect);
   app.add_flag("--size-from-labels", options->eval.size_from_labels,
-               "Tile by each image's own labels, as the tiling paper does; no user can");
+               "Tile by each image's own labels, which only a benchmark has");
   app.add_option("--threads", options->eval.threads, "By default, one a processor")
       ->check(CLI::Range(1, 1024));
   app.add_option("--report", options->report, "The HTML report; by default MODEL-eval.html, here")

@@ -1,1 +1,2 @@
-ocelli_library()
+ocelli_library(TEST_LINK ocelli_media)
+set_source_files_properties(tile_runner.cc PROPERTIES COMPILE_OPTIONS -O3)

@@ -21,6 +21,8 @@ struct Description {
   // Each label's typical size over that of all objects, or none. It keeps a frame full of cars from
   // being taken for one of people seen from close by.
   std::vector<float> label_sizes;
+  // The area of the largest picture that `ocelli train` showed it; 0 for any other model.
+  int64_t training_pixels = 0;
 
   // Small objects are counted, so a detection of one is right if its centre lies in the object.
   bool judged_by_centre() const { return !measures_size(head) || tiling.enabled(); }

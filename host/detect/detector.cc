@@ -5,6 +5,7 @@
 #include "core/vision/detector.h"
 #include "host/base/error.h"
 #include "host/detect/attach.h"
+#include "host/detect/scale_search.h"
 #include "host/toolchain/compiler/session.h"
 
 namespace ocelli {
@@ -32,6 +33,10 @@ struct Detector::State {
   // From calloc, whose pages cost nothing until they are used.
   std::unique_ptr<void, void (*)(void*)> memory{std::calloc(kMaxDetections, sizeof(Detection)),
                                                 std::free};
+  Span<Detection> room{static_cast<Detection*>(memory.get()), kMaxDetections};
+  ScaleSearch search{description, session, core, room};
+  TileGrid tiles;
+  int inferences = 0;
 };
 
 Detector::Detector(const Graph& model)
@@ -44,20 +49,30 @@ Detector::~Detector() = default;
 
 const Description& Detector::description() const { return state_->description; }
 
-const TileGrid& Detector::tiles() const { return state_->core.pipeline().grid(); }
+const TileGrid& Detector::tiles() const { return state_->tiles; }
 
-int Detector::inferences() const { return state_->core.pipeline().inferences(); }
+int Detector::inferences() const { return state_->inferences; }
 
 std::vector<Detection> Detector::detect(const ImageView& image, const DetectOptions& options) {
   Pipeline& pipeline = state_->core.pipeline();
   if (!options.same_scene) pipeline.forget_scene();
   const FrameOptions frame = frame_options(options, description().tiling, image.upright_width());
-  throw_if_failed(state_->core.detect(
-      image, frame, {static_cast<Detection*>(state_->memory.get()), kMaxDetections}));
+  FrameBoxes found;
+  if (may_search(options, description()) && state_->search.suits(image)) {
+    found = state_->search.detect(
+        image, options.score_threshold.value_or(description().score_threshold), options);
+  } else {
+    throw_if_failed(state_->core.detect(image, frame, state_->room));
+    found = {{pipeline.detections().begin(), pipeline.detections().end()},
+             pipeline.grid(),
+             pipeline.inferences()};
+  }
   if (pipeline.overflowed()) {
     throw Error("the frame has more than {} detections: raise the score threshold", kMaxDetections);
   }
-  return {pipeline.detections().begin(), pipeline.detections().end()};
+  state_->tiles = found.tiles;
+  state_->inferences = found.inferences;
+  return std::move(found.detections);
 }
 
 }  // namespace ocelli

@@ -24,10 +24,11 @@ class Detector {
 
   const Description& description() const;
 
-  // Best first, in the upright image's pixels and clipped to it.
+  // Best first, in the upright image's pixels and clipped to it. Unless the model or the options
+  // say how to tile, it also searches for small objects; see scale_search.h.
   std::vector<Detection> detect(const ImageView& image, const DetectOptions& options = {});
 
-  // The windows that the last answer came from.
+  // The windows that the last answer came from; after a search, the finest that found something.
   const TileGrid& tiles() const;
   // How often the network ran on the last frame. A search for the object size adds to the tiles.
   int inferences() const;

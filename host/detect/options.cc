@@ -32,7 +32,8 @@ FrameOptions frame_options(const DetectOptions& options, const TilingPrior& prio
   FrameOptions frame;
   if (options.score_threshold) {
     frame.score_threshold = *options.score_threshold;
-    if (!(frame.score_threshold >= 0)) throw Error("the score threshold must be from 0 to 1");
+    if (!within(frame.score_threshold, 0, 1))
+      throw Error("the score threshold must be from 0 to 1");
   }
   if (options.whole_frame) {
     frame.tiling = Tiling::kOff;
@@ -47,9 +48,16 @@ FrameOptions frame_options(const DetectOptions& options, const TilingPrior& prio
   return frame;
 }
 
-bool estimates_size(const DetectOptions& options, const TilingPrior& prior) {
+bool may_search(const DetectOptions& options, const Description& model) {
+  const bool told = options.object_size || options.altitude || options.estimate_size ||
+                    options.whole_frame || options.as_on_board;
+  return !told && !model.tiling.enabled() && measures_size(model.head);
+}
+
+bool follows_scene(const DetectOptions& options, const Description& model) {
   const bool given = options.object_size || options.altitude;
-  return !options.whole_frame && (options.estimate_size || (!given && prior.estimate != 0));
+  const bool estimates = options.estimate_size || (!given && model.tiling.estimate != 0);
+  return (estimates && !options.whole_frame) || may_search(options, model);
 }
 
 }  // namespace ocelli

@@ -8,6 +8,7 @@
 #include "host/base/error.h"
 #include "host/base/ordered_pool.h"
 #include "host/base/progress.h"
+#include "host/detect/tiling_advice.h"
 #include "host/media/image.h"
 
 namespace ocelli {
@@ -113,13 +114,16 @@ Evaluation evaluate(const Detector& detector, Dataset dataset, const EvalOptions
   Progress progress("Scoring", std::ssize(samples));
   const int threads = options.threads > 0 ? options.threads : available_threads();
   std::vector<Detector> detectors(threads, detector);
+  TilingAdvice advice(detector, options.detect);
   OrderedPool pool(threads);
   for (const Sample& sample : samples) {
     pool.submit([&](int worker) -> OrderedPool::Finish {
       DetectOptions own = detect;
       if (options.size_from_labels && !sample.objects.empty())
         own.object_size = object_size_in(sample);
-      auto found = detectors[worker].detect(read_image(sample.image).view(), own);
+      const Image image = read_image(sample.image);
+      auto found = detectors[worker].detect(image.view(), own);
+      advice.take(image.view(), found);
       return [&, found = std::move(found), inferences = detectors[worker].inferences()] {
         result.found.push_back(result.classes.translated(found));
         result.inferences_per_image += 1.0 * inferences / samples.size();
@@ -128,6 +132,7 @@ Evaluation evaluate(const Detector& detector, Dataset dataset, const EvalOptions
     });
   }
   pool.wait();
+  result.advice = advice.text();
 
   const Matching usual = description.judged_by_centre() ? Matching::kCentre : Matching::kIou;
   result.scores =

@@ -45,6 +45,7 @@ struct Evaluation {
   std::vector<std::vector<Detection>> found;  // for each of classes.truth.samples
   Scores scores;
   double inferences_per_image = 0;
+  std::optional<std::string> advice;  // from TilingAdvice
 };
 
 // Scores every sample of `dataset`.

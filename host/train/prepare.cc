@@ -160,6 +160,13 @@ Job make_job(const TrainOptions& options, const Dataset& dataset) {
   return job;
 }
 
+int64_t largest_picture(const Job& job) {
+  int64_t pixels = 0;
+  for (const Sample& sample : job.samples)
+    pixels = std::max(pixels, int64_t{sample.width} * sample.height);
+  return pixels;
+}
+
 void write_job(const Job& job, const TrainOptions& options, const JobFolder& folder,
                std::string_view advice, const std::function<bool()>& same_otherwise) {
   Archive archive = archive_of(job);

@@ -17,6 +17,9 @@ Job make_job(const TrainOptions& options, const Dataset& dataset);
 Job design_job(const TrainOptions& options, const Dataset& dataset);
 void add_crops_and_recipe(const TrainOptions& options, const Dataset& dataset, Job& job);
 
+// In pixels, for Description::training_pixels.
+int64_t largest_picture(const Job& job);
+
 // Writes the job and its images, and keeps what an interrupted run of the same job left. Throws
 // Error, with `advice`, if the folder holds another run and the options do not say to restart.
 void write_job(const Job& job, const TrainOptions& options, const JobFolder& folder,

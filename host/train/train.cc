@@ -84,7 +84,7 @@ Evaluation score_and_set_threshold(Graph& model, Description& description, const
        clusters ? std::vector{0.5F, 0.8F, 0.9F, 0.95F, 0.98F} : std::vector{0.3F}) {
     description.score_threshold = threshold;
     write_description(description, model);
-    Evaluation tried = evaluate(Detector(model), val);
+    Evaluation tried = evaluate(Detector(model), val, {.detect = {.as_on_board = true}});
     if (!clusters && tried.scores.best_threshold > 0) {
       tried.scores = score(tried.classes.truth, tried.found, {.matching = tried.scores.matching});
     }
@@ -93,7 +93,8 @@ Evaluation score_and_set_threshold(Graph& model, Description& description, const
   }
   description.score_threshold = best.scores.threshold;
   write_description(description, model);
-  return best;
+  // Tiles are merged by the stored threshold, so the boxes may now differ a little.
+  return description.tiling.enabled() && !clusters ? evaluate(Detector(model), val) : best;
 }
 
 bool Trained::lost_accuracy() const {
@@ -129,6 +130,7 @@ std::optional<Trained> train(const TrainOptions& options) {
   if (trained.outcome.job_checksum != archive_of(job).checksum()) {
     throw Error("{}: belongs to another job; use --restart", folder.outcome().string());
   }
+  trained.description.training_pixels = largest_picture(job);
   trained.description.tiling.object_metres = options.object_metres;
   trained.description.tiling.field_of_view = options.field_of_view;
   Graph model = with_best_tile(trained.outcome.model, job, options);

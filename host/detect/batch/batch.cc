@@ -15,6 +15,7 @@
 #include "host/detect/batch/firmware_detector.h"
 #include "host/detect/batch/label_folder.h"
 #include "host/detect/batch/sources.h"
+#include "host/detect/tiling_advice.h"
 #include "host/media/camera_frame.h"
 #include "host/media/drawing.h"
 #include "host/media/drawn.h"
@@ -85,6 +86,7 @@ class Batch {
       }
     }
     if (!stopped()) run_streams(live);
+    summary_.advice = advice_.text();
     return summary_;
   }
 
@@ -140,7 +142,7 @@ class Batch {
       stream.drawing =
           std::make_shared<VideoWriter>(stream.claim->path(), stream.reader.fps() / options_.every);
     }
-    if (estimates_size(options_.detect, detector_.description().tiling)) {
+    if (follows_scene(options_.detect, detector_.description())) {
       stream.follower = std::make_unique<Detector>(detector_);
     }
   }
@@ -202,13 +204,14 @@ class Batch {
     };
   }
 
-  void detect(Detector& detector, const Image& picture, FrameResult& result) const {
+  void detect(Detector& detector, const Image& picture, FrameResult& result) {
     std::optional<CameraFrame> converted;
     if (options_.pixel_format != PixelFormat::kRgb888)
       converted.emplace(picture, options_.pixel_format);
     const ImageView view = converted ? converted->view() : picture.view();
     DetectOptions options = options_.detect;
     options.same_scene = result.from_video;
+    if (result.from_video) options.threads = options_.threads;  // pictures have a thread each
     if (firmware_) {
       FirmwareFrame frame = firmware_->detect(view, options);
       result.detections = std::move(frame.detections);
@@ -218,6 +221,7 @@ class Batch {
       result.detections = detector.detect(view, options);
       result.tiles = detector.tiles();
     }
+    advice_.take(view, result.detections);
     if (wanted_.empty()) return;
     std::erase_if(result.detections,
                   [&](const Detection& d) { return !wanted_.contains(d.label); });
@@ -242,6 +246,7 @@ class Batch {
   std::vector<Detector> workers_;
   std::optional<FirmwareDetector> firmware_;
   std::optional<Progress> progress_;
+  TilingAdvice advice_{detector_, options_.detect};
   BatchSummary summary_;
   OrderedPool pool_;  // last, so that its threads end before what they use
 };

@@ -36,7 +36,8 @@ struct BatchListener {
 
 struct BatchSummary {
   int64_t frames = 0, failures = 0;
-  int64_t labels_kept = 0;  // label files that were there already
+  int64_t labels_kept = 0;            // label files that were there already
+  std::optional<std::string> advice;  // from TilingAdvice
 };
 
 // Live sources come last, and take turns. Throws Error for a fault that is not one source's.

@@ -60,6 +60,7 @@ void CaptureThreads::grab(const std::stop_token& stop) {
 
 // A file's frames come at their own times.
 void CaptureThreads::play(VideoReader& reader, const std::stop_token& stop) {
+  source_fps_ = reader.fps();
   Metronome metronome;
   for (double shown = 0; !stop.stop_requested(); shown = reader.seconds()) {
     std::optional<Image> frame = reader.next();
@@ -88,7 +89,8 @@ void CaptureThreads::detect(const std::stop_token& stop) {
     if (!frame) continue;
     try {
       const uint64_t start = now_us();
-      frame->detections = model_.detect(*frame->picture);
+      frame->detections =
+          model_.detect(*frame->picture, 1 / std::min<double>(settings_.fps, source_fps_));
       frame->infer_us = now_us() - start;
       frame->labels = packed_labels(model_.labels());
       detected_.put(std::move(*frame));

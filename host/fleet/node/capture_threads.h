@@ -45,6 +45,7 @@ class CaptureThreads {
   StatusLine status_{log_};
   std::optional<VideoReader> reader_;
   Latest<CapturedFrame> frames_, detected_;
+  std::atomic<double> source_fps_ = 0;
   std::atomic<bool> played_ = false, finished_ = false;
   std::jthread grabber_, detector_;  // last, because they use the others
 };

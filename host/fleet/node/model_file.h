@@ -26,7 +26,9 @@ class ModelFile {
   // it says why and keeps the model in use.
   void refresh(const Check& check);
 
-  std::vector<Detection> detect(const Image& frame) {
+  // A search for small objects goes only as far as `seconds` allows.
+  std::vector<Detection> detect(const Image& frame, double seconds) {
+    options_.frame_seconds = seconds;
     return detector_->detect(frame.view(), options_);
   }
   const std::vector<std::string>& labels() const { return detector_->description().labels; }

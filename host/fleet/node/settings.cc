@@ -105,6 +105,7 @@ class Reader {
     };
     optional("score", settings_.detection.score_threshold, 1);
     optional("object_size", settings_.detection.object_size, 10'000);
+    table.flag("whole_frame", settings_.detection.whole_frame);
     table.number("hidden_score", config().min_score, 0, 1);
     settings_.detection.same_scene = true;
   }

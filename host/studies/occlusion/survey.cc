@@ -28,8 +28,9 @@ Survey survey(const Rig& rig, const Graph& model, const ClassMatch& classes,
   std::vector<Detector> detectors(available_threads(), Detector(model));
   std::vector<Detector> raw_detectors(detectors.size(), Detector(without_nms(model)));
   const Description& description = detectors[0].description();
-  const DetectOptions options{.score_threshold =
-                                  score_floor(description, description.score_threshold)};
+  const DetectOptions options{
+      .score_threshold = score_floor(description, description.score_threshold),
+      .as_on_board = true};
   const std::vector<int>& input = model.tensors[model.inputs[0]].shape;
 
   const auto look = [&](int worker, size_t camera, size_t moment) {

@@ -200,7 +200,9 @@ PeerResult Site::adopt() const {
                     .history = std::move(outcome.history)};
   Graph& model = outcome.trained.model;
   model.metadata[kTrainedOnKey] = fingerprint_;
-  write_description(job_.description, model);
+  Description description = job_.description;
+  description.training_pixels = train::largest_picture(job_);
+  write_description(description, model);
   result.new_score = score_on(val, result.by_centre, model);
 
   fs::path best_old;
