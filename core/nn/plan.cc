@@ -26,6 +26,10 @@ constexpr bool is_shape(int32_t height, int32_t width, int32_t channels) {
          int64_t{height} * width * channels <= kMaxRegionBytes;
 }
 
+constexpr bool overlap(const Buffer& a, const Buffer& b) {
+  return a.region == b.region && a.offset < b.offset + b.bytes && b.offset < a.offset + a.bytes;
+}
+
 }  // namespace
 
 uint32_t plan_checksum(Span<const uint8_t> plan) {
@@ -97,6 +101,24 @@ bool Plan::holds(const View& view) const {
          (view.fill < 0 || (view.buffer.offset | view.buffer.bytes) % 4 == 0);
 }
 
+// Kernels trust weights that have been checked. So from the step that makes a copy of them to each
+// step that reads it, nothing may write there. It follows a layer back to its step before this one.
+bool Plan::keeps_copied_weights(const Step& step) const {
+  const Buffer* const copy = Task(*this, layers()[step.layer], Regions{}).weights_copy();
+  for (const Step* earlier = &step; copy != nullptr; --earlier) {
+    const Task task(*this, layers()[earlier->layer], Regions{});
+    if (overlap(*copy, task.output.view->buffer) || overlap(*copy, task.layer.scratch))
+      return false;
+    if (earlier->layer != step.layer) {
+      if (task.weights_copy() != nullptr && overlap(*copy, *task.weights_copy())) return false;
+    } else if (earlier != &step || step.first_row == 0) {
+      break;
+    }
+    if (earlier == steps().begin()) return false;
+  }
+  return true;
+}
+
 Status Plan::check(const Layer& layer) const {
   if (find_kernels(layer.kernels) == nullptr) {
     return OCELLI_ERROR(kUnsupported,
@@ -111,10 +133,16 @@ Status Plan::check(const Layer& layer) const {
   }
   if (layer.output == kNoView || views()[layer.output].buffer.region == Region::kPlan ||
       !holds(layer.scratch) || layer.scratch.region == Region::kPlan ||
-      layer.scratch.offset % 4 != 0 || !is_sound(Task(*this, layer, Regions{}))) {
+      layer.scratch.offset % 4 != 0) {
     return malformed();
   }
-  return {};
+  const Task task(*this, layer, Regions{});
+  const Buffer* const copy = task.weights_copy();
+  if (copy != nullptr && (!holds(*copy) || copy->region == Region::kPlan || copy->offset % 4 != 0 ||
+                          copy->bytes != layer.weights.bytes)) {
+    return malformed();
+  }
+  return is_sound(task) ? Status() : malformed();
 }
 
 Status Plan::check() const {
@@ -138,7 +166,8 @@ Status Plan::check() const {
   for (const Layer& layer : layers()) OCELLI_TRY(check(layer));
   for (const Step& step : steps()) {
     if (step.layer >= layers().size() || step.rows == 0 ||
-        step.first_row + step.rows > views()[layers()[step.layer].output].height) {
+        step.first_row + step.rows > views()[layers()[step.layer].output].height ||
+        !keeps_copied_weights(step)) {
       return malformed();
     }
   }

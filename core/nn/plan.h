@@ -51,6 +51,7 @@ class Plan {
   bool holds(const Buffer& buffer) const;
   bool holds(const Port& port) const;
   bool holds(const View& view) const;
+  bool keeps_copied_weights(const Step& step) const;
   Status check(const Layer& layer) const;
   Status check() const;
 

@@ -100,6 +100,13 @@ struct FilterParameters {
   }
 };
 
+// In place of those, for a kConv or kDepthwise that reads its weights from RAM. It copies them
+// there whenever it makes its first pixel, and nothing overwrites them before its later steps.
+struct CopiedFilterParameters {
+  FilterParameters filter;
+  Buffer weights;
+};
+
 struct PoolParameters {
   enum class Kind : uint32_t { kMax, kAverage, kMean } kind;
   reference::Window window;

@@ -1,8 +1,7 @@
-#include <nlohmann/json.hpp>
-
 #include "host/base/error.h"
 #include "host/base/output.h"
 #include "host/cli/engine_options.h"
+#include "host/detect/deploy.h"
 #include "host/report/html.h"
 #include "host/toolchain/compiler/timing.h"
 #include "host/toolchain/emulator/inference.h"
@@ -12,16 +11,16 @@
 namespace ocelli::cli {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
 struct Options : EngineOptions {
   std::string keep_firmware;
   double seconds = 1;
   bool functions = false, json = false;
 };
 
-void set_cost(Json& entry, Cost cost, Target target) {
-  if (has_cycle_model(target)) entry["cycles"] = cost.cycles;
+void set_cost(Json& entry, Cost cost) {
+  if (cost.cycles > 0) entry["cycles"] = cost.cycles;
+  if (cost.miss_cycles > 0) entry["miss_cycles"] = cost.miss_cycles;
+  if (cost.plan_bytes > 0) entry["fetched_plan_bytes"] = cost.plan_bytes;
   entry["instructions"] = cost.instructions;
 }
 
@@ -34,7 +33,7 @@ void measure_on_host(const Job& job, const Options& options, Json& report) {
     report["layers"][i]["milliseconds"] = timing.layers[i];
 }
 
-void measure_in_qemu(const Job& job, const Options& options, Json& report) {
+void measure_in_emulator(const Job& job, const Options& options, Json& report) {
   const Target target = options.firmware();
   std::optional<Output> kept;
   if (!options.keep_firmware.empty()) {
@@ -42,23 +41,32 @@ void measure_in_qemu(const Job& job, const Options& options, Json& report) {
   }
   const Profile counted = profile(target, job);
   if (kept) kept->write(standalone_firmware(target, job, counted.whole.output));
-  set_cost(report, counted.whole.cost, target);
+  set_cost(report, counted.whole.cost);
   report["measured_ram_bytes"] = counted.whole.ram_bytes;
   report["stack_bytes"] = counted.whole.stack_bytes;
   report["code_bytes"] = firmware_code_bytes("infer", target);
   report["steps"] = counted.steps;
-  set_cost(report["longest_step"], counted.longest_step, target);
+  set_cost(report["longest_step"], counted.longest_step);
   for (size_t i = 0; i < counted.layers.size(); ++i)
-    set_cost(report["layers"][i], counted.layers[i], target);
+    set_cost(report["layers"][i], counted.layers[i]);
   if (!options.functions) return;
   for (const FunctionCost& function : counted.functions) {
     report["functions"].push_back({{"name", function.name}});
-    set_cost(report["functions"].back(), function.cost, target);
+    set_cost(report["functions"].back(), function.cost);
   }
 }
 
-void print_text(const Graph& graph, const CompiledModel& model, const Json& report) {
-  const bool timed = report.contains("milliseconds");
+std::string cycles_text(Target target) {
+  if (target == Target::kCortexM7) {
+    return "cycles, with this board's cache but a Cortex-M4's instruction times, which are longer";
+  }
+  return target == Target::kEsp32S3 ? "cycles of a modelled ESP32-S3 and its caches"
+                                    : "cycles of a modelled Cortex-M4 with no wait states";
+}
+
+void print_text(const Options& options, const Graph& graph, const CompiledModel& model,
+                const Json& report) {
+  const bool timed = report.contains("runs");
   const std::string unit = timed                       ? "milliseconds"
                            : report.contains("cycles") ? "cycles"
                                                        : "instructions";
@@ -98,19 +106,36 @@ void print_text(const Graph& graph, const CompiledModel& model, const Json& repo
   fmt::print("Steps  {}, the longest of {} {}\n", with_commas(report["steps"]),
              with_commas(report["longest_step"][unit]), unit);
   fmt::print("Time   {} {}\n", with_commas(report[unit]),
-             unit == "cycles" ? "cycles of a modelled Cortex-M4 with no wait states"
+             unit == "cycles" ? cycles_text(options.firmware())
                               : "instructions in QEMU, which are not cycles");
+  if (report.contains("fetched_plan_bytes")) {
+    fmt::print("Misses {} of those cycles; the cache fetches {:.2f} times the plan\n",
+               with_commas(report["miss_cycles"]),
+               report["fetched_plan_bytes"].get<double>() / static_cast<double>(model.plan.size()));
+  }
+  if (!options.board.empty()) {
+    const BoardSpec& board = find_board(options.board);
+    fmt::print("Board  {}: {}\n", board.title,
+               speed_text(board, report.value("cycles", model.estimated_cycles)));
+  }
 }
 
 int execute(const Options& options) {
-  if (options.on_host() && (options.functions || !options.keep_firmware.empty())) {
+  const bool on_host =
+      options.board.empty() ? options.on_host() : options.firmware() == Target::kHost;
+  if (on_host && !options.board.empty()) {
+    throw Error("the {} runs Ocelli itself, so run `ocelli bench` there with no --board",
+                find_board(options.board).title);
+  }
+  if (on_host && (options.functions || !options.keep_firmware.empty())) {
     throw Error("--keep-firmware and --functions need firmware; add --on cortex-m4, for example");
   }
   const Graph graph = load_model(options.model);
-  const Job job{compile(graph, options.plan_options(graph)), sample_input(graph)};
-  Json report{{"target", options.on},
+  const Job job{options.plan(graph).model, sample_input(graph)};
+  Json report{{"target", options.board.empty() ? options.on : target_name(options.firmware())},
               {"kernels", options.kernels},
               {"macs", job.model.macs},
+              {"estimated_cycles", job.model.estimated_cycles},
               {"ram_bytes", job.model.ram_bytes},
               {"flash_bytes", job.model.plan.size()},
               {"layers", Json::array()}};
@@ -120,15 +145,23 @@ int execute(const Options& options) {
                                 {"macs", layer.macs},
                                 {"live_bytes", layer.live_bytes},
                                 {"estimated_cycles", layer.estimated_cycles}});
+    if (job.model.memory.has_cache())
+      report["layers"].back()["estimated_miss_cycles"] = layer.miss_cycles;
   }
-  options.on_host() ? measure_on_host(job, options, report) : measure_in_qemu(job, options, report);
-  options.json ? fmt::print("{}\n", report.dump()) : print_text(graph, job.model, report);
+  on_host ? measure_on_host(job, options, report) : measure_in_emulator(job, options, report);
+  if (!options.board.empty()) {
+    set_speed(report, find_board(options.board),
+              report.value("cycles", job.model.estimated_cycles));
+  }
+  options.json ? fmt::print("{}\n", report.dump()) : print_text(options, graph, job.model, report);
   return 0;
 }
 
 Command::Action define(CLI::App& app) {
   auto options = std::make_shared<Options>();
   options->declare(app);
+  options->declare_board(app, "Measure with this board's core, clock, cache and memories:")
+      ->excludes("--on", "--kernels");
   app.add_option("--keep-firmware", options->keep_firmware,
                  "Write an ELF file that runs this one inference")
       ->type_name("FILE");

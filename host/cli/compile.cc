@@ -1,10 +1,11 @@
 #include <fmt/core.h>
 
+#include "host/base/error.h"
 #include "host/base/json.h"
 #include "host/base/output.h"
 #include "host/cli/command.h"
 #include "host/cli/engine_options.h"
-#include "host/detect/detector.h"
+#include "host/detect/description.h"
 #include "host/toolchain/model/tflite.h"
 
 namespace ocelli::cli {
@@ -19,7 +20,7 @@ struct Options {
 int compile_model(const Options& options) {
   Output output(options.output, kPlanOutput, {find_model(options.engine.model)});
   const Graph model = load_model(options.engine.model);
-  const CompiledModel compiled = compile_described(model, options.engine.compile_options());
+  const CompiledModel compiled = options.engine.plan(model).model;
   output.write(compiled.plan);
   if (options.json) {
     fmt::print("{}\n", json_text({{"plan_bytes", compiled.plan.size()},
@@ -43,13 +44,17 @@ int compile_model(const Options& options) {
 Command::Action define(CLI::App& app) {
   auto options = std::make_shared<Options>();
   options->engine.declare(app);
-  app.get_option("--on")->required()->default_str("")->description(
-      "The processor that will run it");
+  app.get_option("--on")->default_str("")->description("The processor that will run it");
+  options->engine.declare_board(app, "Or the board, for a plan that knows its memories:")
+      ->excludes("--on", "--kernels");
   app.add_option("-o,--output", options->output, "The plan, for ocelli_plan_load()")
       ->required()
       ->type_name("PLAN");
   app.add_flag("--json", options->json, "Print the sizes as JSON");
-  return [options] { return compile_model(*options); };
+  return [options, on = app.get_option("--on")] {
+    if (on->empty() && options->engine.board.empty()) throw Error("--on is required, or --board");
+    return compile_model(*options);
+  };
 }
 
 const Command kCommand("compile", "Turn a model into a plan for your own firmware",

@@ -8,7 +8,7 @@
 #include "host/base/error.h"
 #include "host/cli/choice.h"
 #include "host/detect/attach.h"
-#include "host/toolchain/model/boards.h"
+#include "host/detect/deploy.h"
 #include "host/toolchain/model/tflite.h"
 
 namespace ocelli::cli {
@@ -18,7 +18,7 @@ void EngineOptions::declare(CLI::App& app, bool offer_reference) {
       ->required();
   std::vector<std::string> processors(std::begin(kTargetNames), std::end(kTargetNames));
   std::erase(processors, target_name(Target::kPortable));  // which --kernels chooses
-  app.add_option("--on", on, "The processor. A Cortex-M is emulated by QEMU")
+  app.add_option("--on", on, "The processor. Any but the host is emulated")
       ->transform(CLI::IsMember(processors, CLI::ignore_case))
       ->type_name("TARGET")
       ->capture_default_str();
@@ -26,7 +26,7 @@ void EngineOptions::declare(CLI::App& app, bool offer_reference) {
   if (offer_reference) choices.emplace_back("reference");
   app.add_option(
          "--kernels", kernels,
-         "The processor's best, plain C++ as on an ESP32, or AVX2 on a host that has better")
+         "The processor's best, plain C++ as on a RISC-V core, or AVX2 on a host that has better")
       ->check(CLI::IsMember(choices))
       ->type_name("KIND")
       ->capture_default_str();
@@ -45,8 +45,13 @@ void EngineOptions::declare(CLI::App& app, bool offer_reference) {
                "Take the input row by row, so it is never whole in RAM");
 }
 
+CLI::Option* EngineOptions::declare_board(CLI::App& app, const std::string& description) {
+  return app.add_option("--board", board, description + board_list())->type_name("NAME");
+}
+
 // The M4 has a firmware with only the portable kernels in it.
 Target EngineOptions::firmware() const {
+  if (!board.empty()) return find_board(board).target;
   const Target target = named<Target>(kTargetNames, on);
   return target == Target::kCortexM4 && kernels == "portable" ? Target::kPortable : target;
 }
@@ -69,10 +74,28 @@ CompileOptions EngineOptions::plan_options(const Graph& graph) const {
   return options;
 }
 
+BoardFit EngineOptions::plan(const Graph& graph) const {
+  if (board.empty()) return {compile(graph, plan_options(graph))};
+  const BoardSpec& spec = find_board(board);
+  try {
+    return deploy(graph, spec, compile_options());
+  } catch (const Error& error) {
+    throw Error("{} {}", model, error.what());
+  }
+}
+
+void set_speed(Json& report, const BoardSpec& board, int64_t cycles) {
+  const double milliseconds = board.milliseconds(cycles);
+  report["board"] = board.name;
+  report["megahertz"] = board.megahertz;
+  report["milliseconds"] = milliseconds;
+  report["frames_per_second"] = 1000 / milliseconds;
+}
+
 std::string board_list() {
   std::string lines;
   for (const BoardSpec& board : all_boards())
-    lines += fmt::format("\n  {:<16}{}", board.name, board.title);
+    lines += fmt::format("\n  {:<20}{}", board.name, board.title);
   return lines;
 }
 

@@ -7,6 +7,7 @@
 #include "host/base/key_file.h"
 #include "host/cli/choice.h"
 #include "host/cli/engine_options.h"
+#include "host/detect/deploy.h"
 #include "host/media/camera_frame.h"
 #include "host/toolchain/export/folder.h"
 #include "host/toolchain/model/tflite.h"
@@ -16,7 +17,7 @@ namespace {
 
 struct Options {
   EngineOptions engine;
-  std::string board, folder, form, key;
+  std::string folder, form, key;
   std::vector<std::string> pixels;
   bool storage = false, all_kernels = false, json = false;
 };
@@ -26,8 +27,8 @@ exporter::Options wishes_of(const Options& options) {
                            .compile = options.engine.compile_options(),
                            .storage = options.storage,
                            .all_kernels = options.all_kernels};
-  if (!options.board.empty()) {
-    wishes.board = &find_board(options.board);
+  if (!options.engine.board.empty()) {
+    wishes.board = &find_board(options.engine.board);
   } else if (wishes.compile.target == Target::kHost) {
     throw Error("name a --board, or else a processor with --on cortex-m4 or --kernels portable");
   }
@@ -56,20 +57,28 @@ int export_model(const Options& options) {
   const CompiledModel& model = project.fit.model;
   const std::string_view form = exporter::kFormNames[static_cast<int>(project.form)];
   if (options.json) {
-    fmt::print("{}\n", json_text({{"form", form},
-                                  {"camera", project.has_port},
-                                  {"plan_bytes", model.plan.size()},
-                                  {"arena_bytes", model.arena_bytes},
-                                  {"fast_bytes", model.fast_bytes},
-                                  {"ram_bytes", model.ram_bytes},
-                                  {"needs_external_ram", project.fit.needs_external_ram}}));
+    Json report{{"form", form},
+                {"camera", project.has_port},
+                {"plan_bytes", model.plan.size()},
+                {"arena_bytes", model.arena_bytes},
+                {"fast_bytes", model.fast_bytes},
+                {"ram_bytes", model.ram_bytes},
+                {"needs_external_ram", project.fit.needs_external_ram}};
+    if (wishes.board) set_speed(report, *wishes.board, model.estimated_cycles);
+    fmt::print("{}\n", json_text(report));
     return 0;
   }
-  fmt::print("Wrote {} to {}. The plan takes {} bytes, and {} of RAM{}.\nNext, read {}.\n",
+  fmt::print("Wrote {} to {}. The plan takes {} bytes, and {} of RAM{}.\n",
              project.has_port ? "a whole camera" : fmt::format("a library for {}", form),
              options.folder, with_commas(model.plan.size()), with_commas(model.ram_bytes),
-             project.fit.needs_external_ram ? ", which must be external and is slower" : "",
-             (std::filesystem::path(options.folder) / "README.md").string());
+             project.fit.needs_external_ram
+                 ? fmt::format(", of which {} must be external", with_commas(model.arena_bytes))
+                 : "");
+  if (wishes.board) fmt::print("It takes {}.\n", speed_text(*wishes.board, model.estimated_cycles));
+  if (!project.plan_is_built_in && !options.storage) {
+    fmt::print("The plan has no room beside the code, so it is loaded from storage.\n");
+  }
+  fmt::print("Next, read {}.\n", (std::filesystem::path(options.folder) / "README.md").string());
   return 0;
 }
 
@@ -77,9 +86,7 @@ Command::Action define(CLI::App& app) {
   auto options = std::make_shared<Options>();
   options->engine.declare(app);
   app.get_option("--on")->default_str("")->description("The processor of a board not listed");
-  app.add_option("--board", options->board, "The board:" + board_list())
-      ->type_name("NAME")
-      ->excludes("--on", "--kernels");
+  options->engine.declare_board(app, "The board:")->excludes("--on", "--kernels");
   app.add_option("-o,--output", options->folder,
                  "The project's folder. Your edits and secrets there are kept")
       ->required()
@@ -87,7 +94,7 @@ Command::Action define(CLI::App& app) {
       ->type_name("DIR");
   app.add_option("--form", options->form,
                  "A library for this build system. By default a whole camera for coral-micro, "
-                 "esp32-s3 and spresense, and else cmake")
+                 "spresense and the ESP32-S3 boards, and else cmake")
       ->transform(one_of(exporter::kFormNames))
       ->type_name("FORM");
   app.add_flag(

@@ -1,18 +1,13 @@
-#include <nlohmann/json.hpp>
-
 #include "host/base/error.h"
 #include "host/cli/engine_options.h"
+#include "host/detect/deploy.h"
 #include "host/report/html.h"
-#include "host/toolchain/compiler/fit.h"
 #include "host/toolchain/model/tflite.h"
 
 namespace ocelli::cli {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
 struct Options : EngineOptions {
-  std::string board;
   bool json = false;
 };
 
@@ -27,18 +22,19 @@ struct Findings {
 // A model that does not fit is still described, by the plan it would have without the board.
 Findings examine(const Options& options) {
   Findings found{.graph = load_model(options.model), .target = options.on};
-  CompileOptions wishes = options.plan_options(found.graph);
   if (!options.board.empty()) {
     found.board = &find_board(options.board);
-    found.target = target_name(wishes.target = found.board->target);
-    try {
-      found.fit = fit_board(found.graph, *found.board, wishes);
-      return found;
-    } catch (const Error& error) {
-      found.refusal = error.what() + what_would_fit(found.graph, *found.board, wishes);
-    }
+    found.target = target_name(found.board->target);
   }
-  found.fit.model = compile(found.graph, wishes);
+  try {
+    found.fit = options.plan(found.graph);
+  } catch (const Error& error) {
+    if (found.board == nullptr) throw;
+    found.refusal = error.what();
+    CompileOptions wishes = as_deployed(found.graph, options.compile_options());
+    wishes.target = found.board->target;
+    found.fit.model = compile(found.graph, wishes);
+  }
   return found;
 }
 
@@ -59,6 +55,7 @@ void print_json(const Findings& found) {
   const CompiledModel& model = found.fit.model;
   Json report{{"target", found.target},
               {"macs", model.macs},
+              {"estimated_cycles", model.estimated_cycles},
               {"ram_bytes", model.ram_bytes},
               {"flash_bytes", model.plan.size()},
               {"arena_bytes", model.arena_bytes},
@@ -78,6 +75,7 @@ void print_json(const Findings& found) {
     report["board"] = found.board->name;
     report["fits"] = found.refusal.empty();
     report["needs_external_ram"] = found.fit.needs_external_ram;
+    if (found.refusal.empty()) set_speed(report, *found.board, model.estimated_cycles);
   }
   fmt::print("{}\n", report.dump());
 }
@@ -100,10 +98,9 @@ void print_text(const Findings& found) {
              with_commas(model.ram_bytes - model.arena_bytes - model.fast_bytes));
   fmt::print("Flash   {} bytes, beside the engine's code\n", with_commas(model.plan.size()));
   if (found.board && found.refusal.empty()) {
+    fmt::print("Time    {}\n", speed_text(*found.board, model.estimated_cycles));
     fmt::print("It fits the {}{}.\n", found.board->title,
-               found.fit.needs_external_ram
-                   ? ", but only with its arena in external RAM, which is slower"
-                   : "");
+               found.fit.needs_external_ram ? ", with its arena in external RAM" : "");
   }
 }
 
@@ -111,7 +108,7 @@ int execute(const Options& options) {
   const Findings found = examine(options);
   options.json ? print_json(found) : print_text(found);
   std::fflush(stdout);
-  if (!found.refusal.empty()) throw Error("{} {}", options.model, found.refusal);
+  if (!found.refusal.empty()) throw Error("{}", found.refusal);
   return 0;
 }
 
@@ -119,9 +116,8 @@ Command::Action define(CLI::App& app) {
   auto options = std::make_shared<Options>();
   options->on = "cortex-m4";
   options->declare(app);
-  app.add_option("--board", options->board,
-                 "Check that it fits this board, whose core replaces --on:" + board_list())
-      ->type_name("NAME");
+  options->declare_board(app,
+                         "Check that it fits this board, whose core replaces --on, and time it:");
   app.add_flag("--json", options->json, "Print JSON");
   return [options] { return execute(*options); };
 }

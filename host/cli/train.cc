@@ -6,7 +6,9 @@
 #include "host/base/error.h"
 #include "host/base/text.h"
 #include "host/cli/command.h"
+#include "host/cli/engine_options.h"
 #include "host/cli/training_options.h"
+#include "host/detect/deploy.h"
 #include "host/eval/report.h"
 #include "host/train/heads.h"
 
@@ -28,26 +30,37 @@ struct Options : train::TrainOptions {
 void print_json(const Options& options, const train::Trained& trained) {
   const train::Outcome& outcome = trained.outcome;
   const Scores& scores = trained.scores;
-  const nlohmann::ordered_json json = {{"model", options.output},
-                                       {"report", trained.report},
-                                       {"head", traits_of(trained.description.head).name},
-                                       {"labels", trained.description.labels},
-                                       {"input", {trained.width, trained.height}},
-                                       {"epochs", outcome.history.size()},
-                                       {"seconds", outcome.seconds},
-                                       {"float_score", outcome.float_score},
-                                       {"calibrated_score", outcome.calibrated_score},
-                                       {"int8_score", outcome.int8_score()},
-                                       {"map", scores.ap},
-                                       {"f1", scores.by(scores.matching).f1()},
-                                       {"count_error", scores.count_error},
-                                       {"threshold", scores.threshold},
-                                       {"parameters", trained.parameters},
-                                       {"macs", trained.compiled.macs},
-                                       {"estimated_cycles", trained.compiled.estimated_cycles},
-                                       {"ram_bytes", trained.compiled.ram_bytes},
-                                       {"flash_bytes", trained.compiled.plan.size()}};
+  nlohmann::ordered_json json = {{"model", options.output},
+                                 {"report", trained.report},
+                                 {"head", traits_of(trained.description.head).name},
+                                 {"labels", trained.description.labels},
+                                 {"input", {trained.width, trained.height}},
+                                 {"epochs", outcome.history.size()},
+                                 {"seconds", outcome.seconds},
+                                 {"float_score", outcome.float_score},
+                                 {"calibrated_score", outcome.calibrated_score},
+                                 {"int8_score", outcome.int8_score()},
+                                 {"map", scores.ap},
+                                 {"f1", scores.by(scores.matching).f1()},
+                                 {"count_error", scores.count_error},
+                                 {"threshold", scores.threshold},
+                                 {"parameters", trained.parameters},
+                                 {"macs", trained.compiled.macs},
+                                 {"estimated_cycles", trained.compiled.estimated_cycles},
+                                 {"ram_bytes", trained.compiled.ram_bytes},
+                                 {"flash_bytes", trained.compiled.plan.size()}};
+  json["inferences_per_frame"] = trained.inferences_per_frame;
+  if (trained.board) set_speed(json, *trained.board, trained.compiled.estimated_cycles);
   fmt::print("{}\n", json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace));
+}
+
+std::string time_text(const train::Trained& trained) {
+  const int64_t cycles = trained.compiled.estimated_cycles;
+  if (!trained.board)
+    return fmt::format("Cortex-M4: about {:.1f} M cycles an inference", cycles / 1e6);
+  const double tiles = trained.inferences_per_frame;
+  return fmt::format("{}: {}{}", trained.board->title, speed_text(*trained.board, cycles),
+                     tiles > 1 ? fmt::format(" (a frame takes {:.1f})", tiles) : "");
 }
 
 void print(const Options& options, const train::Trained& trained) {
@@ -55,10 +68,10 @@ void print(const Options& options, const train::Trained& trained) {
   fmt::print(
       "{}\n{} validation images, int8 on the engine: mAP@0.5 {:.4f}; at the stored threshold of "
       "{:.3f}, F1 {:.4f} and count error {:.3f}\n"
-      "Cortex-M4: about {:.1f} M cycles an inference, {} KiB of RAM, {} KiB of flash\n"
+      "{}, {} KiB of RAM, {} KiB of flash\n"
       "Model: {}\nReport: {}\n",
       text_table(class_table(scores)), scores.images, scores.ap, scores.threshold,
-      scores.by(scores.matching).f1(), scores.count_error, trained.compiled.estimated_cycles / 1e6,
+      scores.by(scores.matching).f1(), scores.count_error, time_text(trained),
       (trained.compiled.ram_bytes + 1023) / 1024, (trained.compiled.plan.size() + 1023) / 1024,
       options.output.string(), trained.report.string());
 }
@@ -116,6 +129,11 @@ void define_network(CLI::App& app, Options& o) {
   app.option_defaults()->group("Limits");
   app.add_option("--board", o.board, "Pick the most accurate size that fits this board")
       ->type_name("NAME");
+  app.add_option("--fps", o.fps,
+                 "Size the model for this many frames a second on that board; with --size, or "
+                 "tiles, prune it")
+      ->check(CLI::Range(0.001, 1000.0))
+      ->needs("--board");
   app.add_option("--max-cycles", o.max_cycles,
                  "Prune to this many Cortex-M4 cycles an inference, such as 80e6")
       ->check(CLI::Range(1e5, 1e12));
@@ -170,7 +188,7 @@ Command::Action define(CLI::App& app) {
 }
 
 const Command command("train", "Train an int8 detector on labelled images, and score it",
-                      "ocelli train my-export -o model.tflite --board openmv-h7", define);
+                      "ocelli train my-export -o model.tflite --board esp32-s3 --fps 5", define);
 
 }  // namespace
 }  // namespace ocelli::cli

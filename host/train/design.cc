@@ -123,7 +123,8 @@ const Preset& choose_preset(std::string_view name, std::span<const Sample> train
   return preset_named(has_small_objects(training) ? kSmallObjects : kWholeFrame);
 }
 
-void design(const TrainOptions& options, std::span<const Sample> training, Job& job) {
+void design(const TrainOptions& wishes, std::span<const Sample> training, Job& job) {
+  TrainOptions options = wishes;
   Description& description = job.description;
   const Preset& preset = choose_preset(options.preset, training);
   description.head = preset.head;
@@ -135,10 +136,14 @@ void design(const TrainOptions& options, std::span<const Sample> training, Job& 
     candidates.push_back(with_head(name.empty() ? random_start(preset, options) : read_start(name),
                                    preset, options, description));
   }
+  const bool pretrained = given ? !options.weights.empty() : !preset.starts.back().empty();
+  if (pretrained) prune_if_flash_is_short(candidates, options);
   job.network = choose_network(std::move(candidates), options);
-  job.recipe.budget = pruning_budget(job.network, options);
   job.ceilings = ceilings_for(job.network, options);
   describe_tiling(preset, options, training, job);
+  job.recipe.budget = pruning_budget(
+      job.network, options,
+      inferences_per_frame(training, description, job.network.width, job.network.height));
   const AnchorUnit unit = traits_of(preset.head).anchors;
   if (unit != AnchorUnit::kNone && description.anchors.empty()) {
     const int side =

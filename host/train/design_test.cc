@@ -91,11 +91,38 @@ TEST(Design, ABoardGetsTheLargestNetworkThatFits) {
   const Job tight = designed({.board = "nano-33-ble"}, samples);
   EXPECT_EQ(roomy.network.width, designed({}, samples).network.width);
   EXPECT_LT(tight.network.parameter_count(), roomy.network.parameter_count());
-  EXPECT_NO_THROW(fit_board(stand_in(tight.network), find_board("nano-33-ble")));
+  EXPECT_NO_THROW(
+      fit_board(stand_in(tight.network), find_board("nano-33-ble"), {.stream_input = true}));
   EXPECT_ERROR(designed({.preset = "paper", .board = "nano-33-ble"}, samples), "does not fit");
+  EXPECT_EQ(tight.recipe.budget.flash_bytes, 0);
+  EXPECT_GT(designed({.board = "openmv-h7"}, samples).recipe.budget.flash_bytes, 0);
   EXPECT_ERROR(designed({.board = "toaster"}, samples), "unknown board");
   EXPECT_ERROR(designed({.max_cycles = 1e6}, samples), "pruning cannot go below");
   EXPECT_ERROR(designed({.size = 100}, samples), "not a multiple");
+}
+
+TEST(Design, AFrameRateShrinksTheInputOrPrunes) {
+  const auto samples = frames(500, 375, {100});
+  const BoardSpec& board = find_board("stm32h743");
+  const auto rate = [&](const Network& network) {
+    return 1000 /
+           board.milliseconds(
+               fit_board(stand_in(network), board, {.stream_input = true}).model.estimated_cycles);
+  };
+  TrainOptions options{.weights = "person", .board = "stm32h743", .fps = 12};
+  const Job shrunk = designed(options, samples);
+  EXPECT_GT(rate(shrunk.network), 12);
+  EXPECT_LT(rate(shrunk.network), 30);
+
+  options.size = 128, options.fps = 10;
+  const Job job = designed(options, samples);
+  EXPECT_LT(rate(job.network), 10);
+  Pruner pruner(job.network);
+  pruner.prune_to(job.recipe.budget, std::vector<float>(pruner.pruned().size()));
+  EXPECT_GT(rate(pruner.compact(job.network)), 10);
+
+  options.fps = 900;
+  EXPECT_ERROR(designed(options, samples), "pruning cannot reach more than");
 }
 
 TEST(Design, AGivenSizeIsPrunedToItsRam) {

@@ -25,6 +25,7 @@ struct TrainOptions {
   int stride = 8;                              // of a new small-object head
 
   std::string board;
+  double fps = 0;  // on that board; 0 is any
   double max_cycles = 0;
   size_t max_ram = 0, max_flash = 0;  // 0 is no limit
 

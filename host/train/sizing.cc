@@ -4,7 +4,7 @@
 #include <limits>
 
 #include "host/base/error.h"
-#include "host/toolchain/compiler/fit.h"
+#include "host/detect/deploy.h"
 #include "host/train/crops.h"
 #include "host/train/dequantise.h"
 #include "host/train/job/prune.h"
@@ -16,16 +16,42 @@ constexpr int kSizeStep = 32;
 constexpr size_t kUsualTileRam = size_t{240}
                                  << 10;  // leaves room for a frame's detections in 256 KiB
 
+// The share of a frame's time that is the network's. Resizing, decoding and fusion have the rest.
+constexpr double kNetworkShare = 0.85;
+
 // Tiles are read from the frame a row at a time, so a whole one is never in RAM.
 CompileOptions for_m4(bool tiled) { return {.target = Target::kCortexM4, .stream_input = tiled}; }
 
-// Why the model does not fit the options' board or RAM, or nothing if it does.
+// Every detector is deployed with its input streamed, whether it has its description yet or not.
+CompiledModel on_board(const Graph& model, const TrainOptions& options) {
+  BoardSpec board = find_board(options.board);
+  // Pruning will see to the flash.
+  if (options.max_flash > 0 && options.max_flash <= board.flash.free_bytes)
+    board.flash.free_bytes = SIZE_MAX;
+  return fit_board(model, board, {.stream_input = true}).model;
+}
+
+double frame_rate(const CompiledModel& model, const TrainOptions& options,
+                  double inferences_per_frame = 1) {
+  return kNetworkShare * 1000 / inferences_per_frame /
+         find_board(options.board).milliseconds(model.estimated_cycles);
+}
+
+// Why the model does not fit the options' board, RAM or frame rate, or nothing if it does.
 std::optional<std::string> misfit(const Graph& model, const TrainOptions& options,
                                   bool tiled = false) {
-  const BoardSpec* board = options.board.empty() ? nullptr : &find_board(options.board);
+  if (!options.board.empty()) find_board(options.board);  // an unknown name is no misfit
   CompileOptions settings = for_m4(tiled);
   try {
-    if (board != nullptr) fit_board(model, *board, settings);
+    if (!options.board.empty()) {
+      const double rate = frame_rate(on_board(model, options), options);
+      if (rate < options.fps) {
+        return fmt::format(
+            "makes only {:.1f} frames a second; lower --fps, or give a --size, which it is then "
+            "pruned at",
+            rate);
+      }
+    }
     settings.ram_limit = options.max_ram;
     if (options.max_ram > 0) compile(model, settings);
   } catch (const Error& error) {
@@ -80,10 +106,21 @@ Graph stand_in(const Network& network) {
   return quantise(network, choose_quantisation(network, ranges), false);
 }
 
+void prune_if_flash_is_short(std::vector<Network>& candidates, TrainOptions& options) {
+  if (options.board.empty() || options.max_flash > 0) return;
+  const BoardSpec& board = find_board(options.board);
+  const size_t room = board.flash.free_bytes;
+  if (compile(stand_in(candidates.back()), {.target = board.target}).plan.size() <= room) return;
+  fmt::print(stderr, "the {} has {} KiB of flash free, so the network is pruned to that\n",
+             board.title, room >> 10);
+  options.max_flash = room;
+  candidates.erase(candidates.begin(), candidates.end() - 1);
+}
+
 Network choose_network(std::vector<Network> candidates, const TrainOptions& options) {
   // What pruning will leave is not known yet, so a size that the user gave is then taken on trust.
-  const bool trusted =
-      options.size && (options.max_cycles > 0 || options.max_flash > 0 || options.max_ram > 0);
+  const bool trusted = options.size && (options.fps > 0 || options.max_cycles > 0 ||
+                                        options.max_flash > 0 || options.max_ram > 0);
   std::string reason;
   for (Network& network : candidates) {
     // Below 128 pixels a smaller network does better than a smaller picture.
@@ -99,15 +136,45 @@ Network choose_network(std::vector<Network> candidates, const TrainOptions& opti
   throw Error("{}", reason);
 }
 
-Cost pruning_budget(const Network& network, const TrainOptions& options) {
-  if (options.max_cycles == 0 && options.max_flash == 0) return {};
+double inferences_per_frame(std::span<const Sample> frames, const Description& description,
+                            int width, int height) {
+  constexpr size_t kFrames = 32;
+  if (!description.tiling.enabled() || frames.empty()) return 1;
+  // Each coarse pass of the search for the objects' size takes a tile, however little of it is
+  // frame.
+  double sum = description.tiling.estimate ? 2 * kFrames : 0;
+  for (size_t i = 0; i < kFrames; ++i) {
+    sum += static_cast<double>(
+        windows_of(frames[i * frames.size() / kFrames], description, width, height).size());
+  }
+  return sum / kFrames;
+}
+
+Cost pruning_budget(const Network& network, const TrainOptions& options,
+                    double inferences_per_frame) {
+  if (options.max_cycles == 0 && options.max_flash == 0 && options.fps == 0) return {};
   // The pruner's model is scaled to the compiler's, which is itself a little under the firmware.
   constexpr double kMargin = 0.96;
-  const CompiledModel compiled = compile(stand_in(network), {.target = Target::kCortexM4});
+  const Graph model = stand_in(network);
+  const CompiledModel compiled = compile(model, {.target = Target::kCortexM4});
   const Cost cost = estimate_cost(network), least = Pruner(network).least_cost();
   const Cost scale = {kMargin * cost.cycles / compiled.estimated_cycles,
                       kMargin * cost.flash_bytes / compiled.plan.size()};
-  const Cost budget = {options.max_cycles * scale.cycles, options.max_flash * scale.flash_bytes};
+  Cost budget = {options.max_cycles * scale.cycles, options.max_flash * scale.flash_bytes};
+
+  // The board's time is taken to fall in step with the pruner's cycles.
+  const double rate =
+      options.fps > 0 ? frame_rate(on_board(model, options), options, inferences_per_frame) : 0;
+  if (rate < options.fps) {
+    const double cycles = kMargin * cost.cycles * rate / options.fps;
+    if (cycles < least.cycles) {
+      throw Error(
+          "at {} pixels and {:.1f} inferences a frame, pruning cannot reach more than about {:.2f} "
+          "frames a second; lower --fps",
+          network.width, inferences_per_frame, options.fps * cycles / least.cycles);
+    }
+    budget.cycles = budget.cycles > 0 ? std::min(budget.cycles, cycles) : cycles;
+  }
   if (!within(least, budget)) {
     throw Error(
         "at {} pixels, pruning cannot go below about {:.1f} M cycles and {:.0f} KiB of flash; "
@@ -153,29 +220,25 @@ std::vector<Ceiling> ceilings_for(const Network& network, const TrainOptions& op
 Graph with_best_tile(const Graph& model, const Job& job, TrainOptions options) {
   if (job.description.label_sizes.empty() || options.size) return model;
   if (options.max_ram == 0 && options.board.empty()) options.max_ram = kUsualTileRam;
+  options.max_flash = 0;
+  options.fps = 0;  // the fewest pixels are the fastest too
 
   struct Tile {
     int width, height;
-    double pixels;  // that the network runs over, in a sample of the frames
+    double pixels;  // that the network runs over, in a frame
   };
-  constexpr int kMostSide = 640, kFrames = 32;
+  constexpr int kMostSide = 640;
   // A tile much smaller than the training crops gives the network less context than it relies on.
   const int least_side = std::min(160, job.network.width);
   const int step = job.network.coarsest_stride();
-  // Each coarse pass of the search for the objects' size takes a tile, however little of it is
-  // frame.
-  const int searches = job.description.tiling.estimate ? 2 : 0;
   std::vector<Tile> tiles;
   for (int width = least_side; width <= kMostSide; width += step) {
     for (int height = least_side; height <= kMostSide; height += step) {
       const float reach = 2 * job.description.tiling.overlap * job.description.tiling.target_size;
       if (std::min(width, height) < reach) continue;
-      Tile& tile = tiles.emplace_back(Tile{width, height, 0});
-      for (size_t i = 0; i < kFrames; ++i) {
-        const Sample& frame = job.samples[i * job.samples.size() / kFrames];
-        tile.pixels += 1.0 * width * height *
-                       (windows_of(frame, job.description, width, height).size() + searches);
-      }
+      tiles.push_back(
+          {width, height,
+           inferences_per_frame(job.samples, job.description, width, height) * width * height});
     }
   }
   std::ranges::stable_sort(tiles, {}, &Tile::pixels);
@@ -196,16 +259,30 @@ Graph with_best_tile(const Graph& model, const Job& job, TrainOptions options) {
   return model;
 }
 
-CompiledModel compile_for_m4(const Graph& model, const TrainOptions& options) {
+Sized compile_trained(const Graph& model, const TrainOptions& options,
+                      double inferences_per_frame) {
   const bool tiled = read_description(model).tiling.enabled();
-  CompileOptions settings = for_m4(tiled);
-  if (options.max_ram > 0)
-    settings.ram_limit = std::max(options.max_ram, least_ram(model, settings));
-  CompiledModel compiled = compile(model, settings);
-  if (const auto problem = misfit(model, options, tiled)) {
+  TrainOptions as_trained = options;
+  as_trained.fps = 0, as_trained.max_flash = 0;
+  const auto problem = misfit(model, as_trained, tiled);
+  if (problem)
     fmt::print(stderr, "WARNING: the model is too large; use a smaller --size: {}\n", *problem);
+  if (problem || options.board.empty()) {
+    CompileOptions settings = for_m4(tiled);
+    if (options.max_ram > 0)
+      settings.ram_limit = std::max(options.max_ram, least_ram(model, settings));
+    return {compile(model, settings)};
   }
-  return compiled;
+  const BoardSpec& board = find_board(options.board);
+  Sized sized{deploy(model, board).model, &board};
+  // The share that sizing left for the rest of a frame is a margin, and a little may be used up.
+  const double rate = frame_rate(sized.model, options, inferences_per_frame);
+  if (rate < 0.95 * options.fps) {
+    fmt::print(stderr,
+               "WARNING: the model makes about {:.1f} frames a second; use a smaller --size\n",
+               rate);
+  }
+  return sized;
 }
 
 }  // namespace ocelli::train

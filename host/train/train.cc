@@ -63,9 +63,10 @@ ReportHeading report_of(const TrainOptions& options, const Trained& trained) {
                                     outcome.seconds, outcome.device)},
            {measure + " in Torch", fmt::format("{:.4f} in float, {:.4f} in int8",
                                                outcome.float_score, outcome.int8_score())},
-           {"Cortex-M4", fmt::format("about {:.1f} M cycles, {} bytes of RAM, {} bytes of plan",
-                                     trained.compiled.estimated_cycles / 1e6,
-                                     trained.compiled.ram_bytes, trained.compiled.plan.size())}},
+           {std::string(trained.board ? trained.board->title : "Cortex-M4"),
+            fmt::format("about {:.1f} M cycles, {} bytes of RAM, {} bytes of plan",
+                        trained.compiled.estimated_cycles / 1e6, trained.compiled.ram_bytes,
+                        trained.compiled.plan.size())}},
           {{"Loss", "epoch", "loss", {loss}},
            {.title = measure,
             .x_label = "epoch",
@@ -143,7 +144,10 @@ std::optional<Trained> train(const TrainOptions& options) {
   trained.width = model.tensors[model.inputs[0]].shape[2];
   trained.parameters = dequantise(model).network.parameter_count();
   trained.scores = evaluation.scores;
-  trained.compiled = compile_for_m4(model, options);
+  trained.inferences_per_frame =
+      inferences_per_frame(job.samples, trained.description, trained.width, trained.height);
+  Sized sized = compile_trained(model, options, trained.inferences_per_frame);
+  trained.compiled = std::move(sized.model), trained.board = sized.board;
   trained.report =
       fs::path(options.output)
           .replace_extension(options.output.extension() == ".html" ? ".report.html" : ".html");

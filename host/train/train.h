@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "host/eval/evaluate.h"
-#include "host/toolchain/compiler/compiler.h"
+#include "host/toolchain/compiler/fit.h"
 #include "host/train/job/job.h"
 #include "host/train/options.h"
 
@@ -18,7 +18,9 @@ struct Trained {
   int64_t parameters = 0;
   Outcome outcome;
   Scores scores;           // of the written file, on the validation images
-  CompiledModel compiled;  // for a Cortex-M4
+  CompiledModel compiled;  // for the board, or without one for a Cortex-M4
+  const BoardSpec* board = nullptr;
+  double inferences_per_frame = 1;
   std::filesystem::path report;
 
   // Whether the int8 file is clearly worse than the float network.

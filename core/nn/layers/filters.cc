@@ -8,7 +8,8 @@ namespace ocelli::nn {
 namespace {
 
 FilterJob job_of(const Task& task) {
-  return {task.parameters<FilterParameters>(),
+  return {task.weights_copy() != nullptr ? &task.parameters<CopiedFilterParameters>()->filter
+                                         : task.parameters<FilterParameters>(),
           task.plan.section<uint8_t>(task.layer.weights),
           task.scratch,
           task.input,
@@ -16,6 +17,20 @@ FilterJob job_of(const Task& task) {
           task.first,
           task.end,
           task.first};
+}
+
+// The same with the weights that the kernel is to read. Checks always look at those in the plan.
+FilterJob job_to_run(const Task& task) {
+  FilterJob job = job_of(task);
+  if (const Buffer* const copy = task.weights_copy()) {
+    uint8_t* const to = task.memory.find(task.plan, *copy);
+    if (task.first == 0) {
+      copy_bytes(reinterpret_cast<int8_t*>(to), reinterpret_cast<const int8_t*>(job.weights.data()),
+                 copy->bytes);
+    }
+    job.weights = {to, copy->bytes};
+  }
+  return job;
 }
 
 bool has_zero_points(const FilterParameters* p) {
@@ -126,7 +141,7 @@ bool check_conv(const Task& task) {
 }
 
 void run_conv(const Task& task) {
-  FilterJob job = job_of(task);
+  FilterJob job = job_to_run(task);
   const FilterParameters& p = *job.parameters;
   if (p.patches == 0) return task.kernels.matmul(job);
 
@@ -163,6 +178,6 @@ bool check_depthwise(const Task& task) {
          task.kernels.accepts_depthwise(job);
 }
 
-void run_depthwise(const Task& task) { task.kernels.depthwise(job_of(task)); }
+void run_depthwise(const Task& task) { task.kernels.depthwise(job_to_run(task)); }
 
 }  // namespace ocelli::nn

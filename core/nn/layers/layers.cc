@@ -83,6 +83,7 @@ Task::Task(const Plan& whole, const Layer& part, Regions regions)
     : plan(whole),
       layer(part),
       kernels(*find_kernels(part.kernels)),
+      memory(regions),
       input(image(whole, part.input, regions)),
       operand(image(whole, part.operand, regions)),
       output(image(whole, part.output, regions)),

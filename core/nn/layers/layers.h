@@ -37,12 +37,20 @@ struct Task {
     return get<T>(layer.parameters);
   }
 
+  // Where the layer keeps a copy of its weights, or null.
+  const Buffer* weights_copy() const {
+    const bool filters = layer.kind == LayerKind::kConv || layer.kind == LayerKind::kDepthwise;
+    const auto* copied = parameters<CopiedFilterParameters>();
+    return filters && copied != nullptr ? &copied->weights : nullptr;
+  }
+
   int32_t first_row() const { return first / output.view->width; }
   int32_t end_row() const { return end / output.view->width; }
 
   const Plan& plan;
   const Layer& layer;
   const KernelSet& kernels;
+  Regions memory;
   Image input, operand, output;
   Span<uint8_t> scratch;
   int32_t first = 0, end = 0;

@@ -63,10 +63,11 @@ Layout cheapest_layout(const Program& program, const CostModel& costs, size_t fa
 // If no plan is within the limit, the smallest.
 CompiledModel best_plan(const Graph& graph, const CompileOptions& options) {
   const Backend& backend = backend_for(options);
-  const CostModel costs = backend.costs();
+  CostModel costs = backend.costs();
+  if (options.memory) costs.memory = *options.memory;
   Program program = lower(graph, options.stream_input);
   fold(program);
-  select_kernels(program, backend);
+  select_kernels(program, backend, costs);
   if (program.layers.size() > UINT16_MAX) {
     throw Error("the model has {} layers; the limit is {}", program.layers.size(), UINT16_MAX);
   }
@@ -85,7 +86,8 @@ CompiledModel best_plan(const Graph& graph, const CompileOptions& options) {
                       .fast_bytes = layout.fast_bytes,
                       .ram_bytes = ram_bytes(layout, costs),
                       .macs = macs(graph),
-                      .estimated_cycles = 0};
+                      .estimated_cycles = 0,
+                      .memory = costs.memory};
   for (const LayerReport& layer : model.layers) model.estimated_cycles += layer.estimated_cycles;
   return model;
 }

@@ -3,7 +3,7 @@
 //   lower      operators become layers, reading and writing storages
 //   fold       padding, activations, sums and copies merge into their neighbours
 //   select     the target's back end packs weights and prices each layer
-//   partition  layers are cut into runs that pass rows, trading cycles against RAM
+//   partition  layers are cut into runs that pass rows, trading cycles and cache misses against RAM
 //   allocate   storages get addresses, overlapping wherever their rows' lives do not
 //   emit       the plan's bytes
 #pragma once
@@ -15,6 +15,7 @@
 
 #include "core/nn/plan_format.h"
 #include "host/toolchain/model/graph.h"
+#include "host/toolchain/model/memory_model.h"
 #include "host/toolchain/model/target.h"
 
 namespace ocelli {
@@ -27,6 +28,7 @@ struct CompileOptions {
   bool stream_input = false;
   std::vector<uint8_t> attachment{};
   std::optional<nn::KernelSetId> kernels{};  // instead of the target's best
+  std::optional<MemoryModel> memory{};       // instead of the target's usual one
 };
 
 struct LayerReport {
@@ -35,7 +37,8 @@ struct LayerReport {
   std::vector<int> ops;
   int64_t macs, estimated_cycles;
   size_t flash_bytes;
-  size_t live_bytes;  // the most of the two regions that is in use while it runs
+  size_t live_bytes;        // the most of the two regions that is in use while it runs
+  int64_t miss_cycles = 0;  // the part of the estimate that goes to the cache
 };
 
 struct CompiledModel {
@@ -44,6 +47,7 @@ struct CompiledModel {
   size_t arena_bytes, fast_bytes;
   size_t ram_bytes;  // those two, the Executor and its stack
   int64_t macs, estimated_cycles;
+  MemoryModel memory{};  // that it was compiled for
 };
 
 // `graph` has passed validate(). Past `ram_limit`, throws an Error that names the layer at fault

@@ -7,19 +7,6 @@
 namespace ocelli::compiler {
 namespace {
 
-// What Executor::step() promises.
-constexpr double kCyclesPerCall = 2e6;
-
-int pixels_per_call(const LoweredLayer& layer) {
-  const int width = layer.output.width;
-  const int pixels = layer.output.height * width;
-  if (layer.kind == nn::LayerKind::kInput) return width;
-  const int unit = layer.kind == nn::LayerKind::kConv ? layer.kernel.tile : width;
-  const double units = kCyclesPerCall / layer.kernel.cycles(layer.output.height) * pixels / unit;
-  return unit * static_cast<int>(
-                    std::clamp<double>(units, 1, static_cast<double>(divide_up(pixels, unit))));
-}
-
 class Emitter {
  public:
   Emitter(const Program& program, const Layout& layout, const CostModel& costs)
@@ -33,7 +20,7 @@ class Emitter {
     bytes_.resize(sizeof(header));
     std::vector<nn::Layer> layers;
     for (size_t i = 0; i < program_.layers.size(); ++i) {
-      layers.push_back(encode(program_.layers[i], layout_.scratch[i]));
+      layers.push_back(encode(program_.layers[i], layout_.scratch[i], layout_.weights[i]));
     }
     header.magic = nn::kPlanMagic;
     header.version = nn::kPlanVersion;
@@ -112,15 +99,17 @@ class Emitter {
     return entry->second;
   }
 
-  nn::Layer encode(const LoweredLayer& layer, nn::Buffer scratch) {
+  nn::Layer encode(const LoweredLayer& layer, nn::Buffer scratch, nn::Buffer weights_copy) {
+    Bytes parameters = layer.parameters;
+    if (weights_copy.bytes > 0) append(parameters, weights_copy);  // makes CopiedFilterParameters
     const auto& [first_table, combination, last_table] = layer.tail;
     return {.kind = layer.kind,
             .kernels = layer.kernel.set,
             .input = view(layer.input),
             .operand = view(layer.operand),
             .output = view(layer.output),
-            .pixels_per_call = pixels_per_call(layer),
-            .parameters = section(layer.parameters),
+            .pixels_per_call = layer.pixels_per_call,
+            .parameters = section(parameters),
             .weights = section(layer.kernel.weights, alignment_),
             .scratch = scratch,
             .first_table = table(first_table),

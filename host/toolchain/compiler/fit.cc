@@ -7,6 +7,10 @@
 namespace ocelli {
 namespace {
 
+// The host's cost model is of a desktop core. This is the rate of one core of a Raspberry Pi 3+ in
+// XNNPACK's published times for int8 MobileNet v2.
+constexpr double kCortexA53MacsPerCycle = 1.8;
+
 size_t slow_bytes(const CompiledModel& model) { return model.ram_bytes - model.fast_bytes; }
 
 // The compiler's limit is on both regions together, and a smaller plan may use less of the fast
@@ -39,27 +43,50 @@ CompiledModel shrink(const Graph& graph, CompiledModel model, CompileOptions opt
       model.plan.size(), memory, room, layers, 100 * room / model.plan.size());
 }
 
-BoardFit fit(const Graph& graph, const BoardSpec& board, const CompileOptions& options) {
-  const CompiledModel model = compile(graph, options);
-  const size_t image = model.plan.size() + kMaxEngineCodeBytes;
-  if (image > board.flash_budget())
-    refuse_plan(model, board.flash_budget(), kMaxEngineCodeBytes, "flash");
+MemoryModel memory_of(const BoardSpec& board, const BoardMemory& arena) {
+  const bool external = board.external_ram.free_bytes > 0;
+  const BoardMemory& plan = !board.plan_in_ram ? board.flash
+                            : external         ? board.external_ram
+                                               : board.ram;
+  return {board.cache, plan.line_cycles, arena.line_cycles};
+}
 
-  size_t on_chip = board.ram_budget();
-  size_t external = board.external_ram_budget();
-  if (board.loads_into_ram) {
+// On a chip with no tightly coupled memory, all its own RAM is then the fast region.
+BoardFit fit_external(const Graph& graph, const BoardSpec& board, CompileOptions options,
+                      size_t budget) {
+  constexpr size_t kStackAndExecutorBytes = 2 << 10;
+  options.memory = memory_of(board, board.external_ram);
+  if (board.fast_ram_bytes == 0) options.fast_bytes = board.ram.free_bytes - kStackAndExecutorBytes;
+  return {shrink(graph, compile(graph, options), options, budget), true};
+}
+
+BoardFit fit(const Graph& graph, const BoardSpec& board, CompileOptions options) {
+  options.memory = memory_of(board, board.ram);
+  const CompiledModel model = compile(graph, options);
+  const size_t plan_bytes = model.plan.size();
+  if (plan_bytes > board.flash.free_bytes) refuse_plan(model, board.flash.free_bytes, 0, "flash");
+
+  size_t on_chip = board.ram.free_bytes, external = board.external_ram.free_bytes;
+  if (board.plan_in_ram) {
     size_t& home = external > 0 ? external : on_chip;
-    if (image > home) {
-      const size_t beside = kMaxEngineCodeBytes + (external > 0 ? 0 : slow_bytes(model));
-      refuse_plan(model, home, beside, "RAM, since this board cannot run from flash");
+    if (plan_bytes > home) {
+      refuse_plan(model, home, external > 0 ? 0 : slow_bytes(model),
+                  "RAM, since this board cannot run from flash");
     }
-    home -= image;
+    home -= plan_bytes;
   }
-  try {
+  if (external == 0 || slow_bytes(model) <= on_chip)
     return {shrink(graph, model, options, on_chip)};
+
+  constexpr double kWorthLeavingTheChip = 1.05;  // times as fast; the camera shares that bus
+  const BoardFit outside = fit_external(graph, board, options, external);
+  try {
+    const CompiledModel inside = shrink(graph, model, options, on_chip);
+    const double ratio = static_cast<double>(inside.estimated_cycles) /
+                         static_cast<double>(outside.model.estimated_cycles);
+    return ratio < kWorthLeavingTheChip ? BoardFit{inside} : outside;
   } catch (const Error&) {
-    if (external == 0) throw;
-    return {shrink(graph, model, options, external), true};
+    return outside;
   }
 }
 
@@ -69,13 +96,18 @@ BoardFit fit_board(const Graph& graph, const BoardSpec& board, CompileOptions op
   options.target = board.target;
   // A Linux board is 64-bit Arm, whatever this computer is.
   if (board.target == Target::kHost) options.kernels = nn::KernelSetId::kNeon;
-  if (options.fast_bytes == 0) options.fast_bytes = board.fast_ram_budget();
+  if (options.fast_bytes == 0) options.fast_bytes = board.fast_ram_bytes;
   if (options.fast_bytes > board.fast_ram_bytes) {
-    throw Error("the {} has {} bytes of fast RAM, not {}", board.title, board.fast_ram_bytes,
+    throw Error("the {} has {} bytes of fast RAM free, not {}", board.title, board.fast_ram_bytes,
                 options.fast_bytes);
   }
   try {
-    return fit(graph, board, options);
+    BoardFit fitted = fit(graph, board, options);
+    if (board.target == Target::kHost) {
+      fitted.model.estimated_cycles =
+          static_cast<int64_t>(static_cast<double>(fitted.model.macs) / kCortexA53MacsPerCycle);
+    }
+    return fitted;
   } catch (const Error& error) {
     throw Error("does not fit the {}: {}", board.title, error.what());
   }

@@ -7,8 +7,12 @@ namespace ocelli {
 namespace {
 
 constexpr size_t kKiB = 1024;
-constexpr BoardSpec kRoomy{"test",      "test board", Target::kCortexM7, 100, 512 * kKiB, 0, 0,
-                           1024 * kKiB, false};
+constexpr BoardSpec kRoomy{.name = "test",
+                           .title = "test board",
+                           .target = Target::kCortexM7,
+                           .megahertz = 100,
+                           .ram = {384 * kKiB},
+                           .flash = {1024 * kKiB}};
 
 // Its input alone takes 64 KiB, and its last layer has 128 KiB of weights.
 Graph network() {
@@ -20,9 +24,9 @@ Graph network() {
 
 TEST(Fit, UsesExternalRamOnlyWhenItMust) {
   BoardSpec board = kRoomy;
-  board.external_ram_bytes = 8192 * kKiB;
+  board.external_ram.free_bytes = 8192 * kKiB;
   EXPECT_FALSE(fit_board(network(), board).needs_external_ram);
-  board.ram_bytes = 64 * kKiB;
+  board.ram.free_bytes = 48 * kKiB;
   EXPECT_TRUE(fit_board(network(), board).needs_external_ram);
   EXPECT_FALSE(fit_board(network(), board, {.stream_input = true}).needs_external_ram);
 }
@@ -32,22 +36,22 @@ TEST(Fit, KeepsEachRegionWithinItsBudget) {
   board.fast_ram_bytes = 16 * kKiB;
   const CompiledModel model = fit_board(network(), board).model;
   EXPECT_GT(model.fast_bytes, 0U);
-  EXPECT_LE(model.fast_bytes, board.fast_ram_budget());
+  EXPECT_LE(model.fast_bytes, board.fast_ram_bytes);
   EXPECT_ERROR(fit_board(network(), board, {.fast_bytes = 17 * kKiB}),
                "has 16384 bytes of fast RAM");
 }
 
 TEST(Fit, NamesTheLayerAtFault) {
   BoardSpec board = kRoomy;
-  board.ram_bytes = 64 * kKiB;
+  board.ram.free_bytes = 48 * kKiB;
   EXPECT_ERROR(fit_board(network(), board),
                "does not fit the test board: the model needs at least");
   board = kRoomy;
-  board.flash_bytes = 200 * kKiB;
+  board.flash.free_bytes = 80 * kKiB;
   EXPECT_ERROR(fit_board(network(), board), "FULLY_CONNECTED). The largest");
   board = kRoomy;
-  board.ram_bytes = 256 * kKiB;
-  board.loads_into_ram = true;
+  board.ram.free_bytes = 96 * kKiB;
+  board.plan_in_ram = true;
   EXPECT_ERROR(fit_board(network(), board), "cannot run from flash");
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "host/toolchain/compiler/misses.h"
+
 namespace ocelli::compiler {
 namespace {
 
@@ -28,46 +30,56 @@ Block storage_block(const Storage& storage, const Schedule& schedule, int index)
 
 Layout lay_out(const Program& program, Scheduler& scheduler, const Partition& partition,
                const CostModel& costs, size_t fast_bytes) {
+  const size_t layers = program.layers.size();
   Layout layout{.schedule = scheduler.schedule(partition.segments),
                 .storages = std::vector<nn::Buffer>(program.storages.size()),
-                .scratch = std::vector<nn::Buffer>(program.layers.size())};
+                .scratch = std::vector<nn::Buffer>(layers),
+                .weights = std::vector<nn::Buffer>(layers),
+                .miss_cycles = std::vector<double>(layers)};
   std::vector<Block> blocks;
-  std::vector<int> storage_blocks(program.storages.size(), kNone);
+  std::vector<std::pair<nn::Buffer*, size_t>> owners;  // a buffer of the layout, and its block
   const std::vector<Users> users = users_of(program);
   for (int i = 0; i < std::ssize(users); ++i) {
     if (users[i].writers.empty() && !program.storages[i].is_port) continue;
-    storage_blocks[i] = static_cast<int>(blocks.size());
+    owners.emplace_back(&layout.storages[i], blocks.size());
     blocks.push_back(storage_block(program.storages[i], layout.schedule, i));
     blocks.back().accesses *= accesses(program, users[i]);
   }
 
-  // Scratch holds nothing from one step to the next, so the layers of a segment share theirs.
-  std::vector<int> scratch_blocks(program.layers.size(), kNone);
   const std::vector<nn::Step>& steps = layout.schedule.steps;
-  int step = 0;
-  for (const auto& [first, end, band] : partition.segments) {
-    const int first_step = step;
-    while (step < std::ssize(steps) && steps[step].layer < end) ++step;
-    Block scratch{0, {{first_step, step - 1}}, HUGE_VAL};
-    for (int i = first; i < end; ++i) {
+  for (int index = 0, step = 0; const Segment segment : partition.segments) {
+    Life life{step, step};
+    while (step < std::ssize(steps) && steps[step].layer < segment.end) life.death = step++;
+
+    // Scratch holds nothing from one step to the next, so the layers of a segment share theirs.
+    Block scratch{0, {life}, HUGE_VAL};
+    for (int i = segment.first; i < segment.end; ++i) {
       const auto bytes = static_cast<int64_t>(program.layers[i].kernel.scratch_bytes);
       scratch.row_bytes = std::max(scratch.row_bytes, bytes);
-      if (bytes > 0) scratch_blocks[i] = static_cast<int>(blocks.size());
+      if (bytes > 0) owners.emplace_back(&layout.scratch[i], blocks.size());
     }
     if (scratch.row_bytes > 0) blocks.push_back(std::move(scratch));
+
+    if (!costs.memory.has_cache()) continue;
+    const SegmentCost cost = scheduler.price(segment);
+    SegmentMisses misses(program, segment, cost, costs, static_cast<int64_t>(fast_bytes));
+    for (int left = partition.copies[index++]; left > 0; --left) misses.copy_another();
+    std::ranges::copy(misses.cycles(), layout.miss_cycles.begin() + segment.first);
+    for (int i = segment.first; i < segment.end; ++i) {
+      if (!misses.is_copied(i)) continue;
+      owners.emplace_back(&layout.weights[i], blocks.size());
+      blocks.push_back({std::ssize(program.layers[i].kernel.weights),
+                        {life},
+                        1.0 * cost.accesses[i - segment.first].passes});
+    }
   }
 
   const int64_t good_enough =
       costs.ram_weight > 0 ? partition.peak_bytes * 101 / 100 : partition.peak_bytes * 3 / 2;
   const Allocation allocation = allocate(blocks, costs.alignment, fast_bytes, good_enough);
-  for (size_t i = 0; i < storage_blocks.size(); ++i) {
-    if (storage_blocks[i] != kNone) layout.storages[i] = allocation.buffers[storage_blocks[i]];
-  }
-  for (size_t i = 0; i < scratch_blocks.size(); ++i) {
-    if (scratch_blocks[i] == kNone) continue;
-    layout.scratch[i] = allocation.buffers[scratch_blocks[i]];
+  for (const auto& [buffer, block] : owners) *buffer = allocation.buffers[block];
+  for (size_t i = 0; i < layers; ++i)
     layout.scratch[i].bytes = program.layers[i].kernel.scratch_bytes;
-  }
   layout.arena_bytes = allocation.arena_bytes;
   layout.fast_bytes = allocation.fast_bytes;
   return layout;

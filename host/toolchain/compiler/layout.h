@@ -12,6 +12,8 @@ struct Layout {
   Schedule schedule;
   std::vector<nn::Buffer> storages;  // constants and unused storages have none
   std::vector<nn::Buffer> scratch;   // by layer
+  std::vector<nn::Buffer> weights;   // by layer, for those that copy them into RAM
+  std::vector<double> miss_cycles;   // by layer
   size_t arena_bytes = 0, fast_bytes = 0;
 };
 

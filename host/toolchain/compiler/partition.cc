@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <optional>
+
+#include "host/toolchain/compiler/misses.h"
 
 namespace ocelli::compiler {
 namespace {
@@ -15,11 +18,13 @@ constexpr int kLongestAnywhere = 4;  // layers; longer ones start and end where 
 constexpr int kLongestInAnyBand = 12;
 constexpr int kLongest = 72;
 
-// What it costs to have hot buffers outside the fast region, as a share of the cycles.
+// Without a memory model, what it costs to have hot buffers outside the fast region, as a share of
+// the cycles.
 constexpr double kSlowRegionPenalty = 1;
 
 struct Choice {
   Segment segment;
+  int copies;
   double cycles;
   int64_t peak_bytes;
 };
@@ -27,6 +32,23 @@ struct Choice {
 // The share of `bytes` that does not fit in `room`.
 double spill(int64_t bytes, int64_t room) {
   return room > 0 && bytes > room ? 1 - static_cast<double>(room) / static_cast<double>(bytes) : 0;
+}
+
+// The segment with no weights copied, and with each number of copies that makes it clearly faster.
+void add_with_misses(SegmentMisses misses, Segment segment, const SegmentCost& cost,
+                     std::vector<Choice>& all) {
+  constexpr double kLeastGain = 0.002;  // as a share of the cycles
+  double fastest = HUGE_VAL;
+  int copies = 0;
+  do {
+    const std::vector<double> by_layer = misses.cycles();
+    const double cycles = std::accumulate(by_layer.begin(), by_layer.end(), cost.cycles);
+    if (cycles < fastest * (1 - kLeastGain)) {
+      fastest = cycles;
+      all.push_back({segment, copies, cycles, cost.peak_bytes + misses.copied_bytes()});
+    }
+    ++copies;
+  } while (misses.copy_another());
 }
 
 // Sorted by their ends.
@@ -48,10 +70,15 @@ std::vector<Choice> choices(const Program& program, Scheduler& scheduler, const 
       for (const int band : kBands) {
         const Segment segment{first, end, band};
         const SegmentCost cost = scheduler.price(segment);
-        const double slowdown =
-            1 + costs.cache_penalty * spill(cost.peak_bytes, costs.cache_bytes) +
-            kSlowRegionPenalty * spill(cost.hot_bytes, static_cast<int64_t>(fast_bytes));
-        all.push_back({segment, cost.cycles * slowdown, cost.peak_bytes});
+        const auto fast = static_cast<int64_t>(fast_bytes);
+        if (costs.memory.has_cache()) {
+          add_with_misses({program, segment, cost, costs, fast}, segment, cost, all);
+        } else {
+          const double slowdown = 1 +
+                                  costs.cache_penalty * spill(cost.peak_bytes, costs.cache_bytes) +
+                                  kSlowRegionPenalty * spill(cost.hot_bytes, fast);
+          all.push_back({segment, 0, cost.cycles * slowdown, cost.peak_bytes});
+        }
         if (band >= height || end - first > kLongestInAnyBand) break;
       }
     }
@@ -71,12 +98,14 @@ std::optional<Partition> fastest_within(const std::vector<Choice>& all, int laye
     }
   }
   if (std::isinf(cycles[layers])) return {};
-  Partition partition{{}, cycles[layers], 0};
+  Partition partition{{}, {}, cycles[layers], 0};
   for (int end = layers; end > 0; end = last[end]->segment.first) {
     partition.segments.push_back(last[end]->segment);
+    partition.copies.push_back(last[end]->copies);
     partition.peak_bytes = std::max(partition.peak_bytes, last[end]->peak_bytes);
   }
   std::ranges::reverse(partition.segments);
+  std::ranges::reverse(partition.copies);
   return partition;
 }
 

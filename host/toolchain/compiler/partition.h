@@ -9,6 +9,7 @@ namespace ocelli::compiler {
 
 struct Partition {
   std::vector<Segment> segments;
+  std::vector<int> copies;  // for each, how many of its layers copy their weights; see misses.h
   double cycles;
   int64_t peak_bytes;  // a bound: an allocation may lose some more to gaps
 };

@@ -67,6 +67,7 @@ struct LoweredLayer {
   // For a copy of a whole input into some channels of the output: the first of those.
   std::optional<int> pastes_at{};
   Kernel kernel{};
+  int pixels_per_call = 0;  // as in nn::Layer
 };
 
 struct PortStorage {

@@ -6,7 +6,7 @@
 namespace ocelli::compiler {
 namespace {
 
-// The bytes of tensors that are alive in each step.
+// The bytes of tensors and copied weights that are alive in each step.
 std::vector<int64_t> live_bytes(const Program& program, const Layout& layout) {
   const auto steps = static_cast<int>(layout.schedule.steps.size());
   std::vector<int64_t> live(steps + 1);
@@ -19,6 +19,12 @@ std::vector<int64_t> live_bytes(const Program& program, const Layout& layout) {
     const Block block = storage_block(program.storages[i], layout.schedule, static_cast<int>(i));
     for (const Life life : block.rows) count(life, block.row_bytes);
   }
+  std::vector<Life> layers(program.layers.size(), {steps, 0});
+  for (int step = 0; step < steps; ++step) {
+    Life& life = layers[layout.schedule.steps[step].layer];
+    life = {std::min(life.birth, step), step};
+  }
+  for (size_t i = 0; i < layers.size(); ++i) count(layers[i], layout.weights[i].bytes);
   std::partial_sum(live.begin(), live.end(), live.begin());
   return live;
 }
@@ -42,7 +48,11 @@ LayerReport describe(const Graph& graph, const LoweredLayer& layer) {
 std::vector<LayerReport> report(const Graph& graph, const Program& program, const Layout& layout) {
   std::vector<LayerReport> entries;
   entries.reserve(program.layers.size());
-  for (const LoweredLayer& layer : program.layers) entries.push_back(describe(graph, layer));
+  for (size_t i = 0; i < program.layers.size(); ++i) {
+    LayerReport& entry = entries.emplace_back(describe(graph, program.layers[i]));
+    entry.estimated_cycles = entry.miss_cycles = static_cast<int64_t>(layout.miss_cycles[i]);
+    if (layout.weights[i].bytes > 0) entry.kernel += ", from RAM";
+  }
   const std::vector<int64_t> live = live_bytes(program, layout);
   for (size_t i = 0; i < layout.schedule.steps.size(); ++i) {
     const nn::Step step = layout.schedule.steps[i];

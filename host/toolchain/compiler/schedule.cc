@@ -55,6 +55,7 @@ void Scheduler::begin(Segment segment) {
   }
   live_bytes_ = bytes_before_[segment.first];
   cost_ = {.peak_bytes = live_bytes_};
+  cost_.accesses.resize(segment.end - segment.first);
 }
 
 // The rows of `storage` that `layer` needs for one row of its output.
@@ -92,6 +93,15 @@ void Scheduler::take_step(int layer, int rows) {
   const int first = done_[layer];
   done_[layer] += rows;
   cost_.cycles += lowered.kernel.cycles(rows);
+  LayerAccesses& accesses = cost_.accesses[layer - segment_.first];
+  const auto passes = [most = lowered.kernel.pixels_per_pass](int pixels) {
+    return most > 0 ? divide_up(pixels, most) : 1;
+  };
+  ++accesses.steps;
+  if (lowered.filter.taps > 0) {
+    accesses.passes +=
+        static_cast<int>(in_pieces(rows * lowered.output.width, lowered.pixels_per_call, passes));
+  }
 
   Flow& flow = flows_[output];
   const int written = std::max(flow.written, done_[layer]);
@@ -159,6 +169,17 @@ SegmentCost Scheduler::price(Segment segment) {
   for (int layer = segment.first; layer < segment.end; ++layer) {
     const auto scratch = static_cast<int64_t>(program_.layers[layer].kernel.scratch_bytes);
     cost_.ring_bytes = cost_.hot_bytes = std::max(cost_.hot_bytes, scratch);
+    const LoweredLayer& lowered = program_.layers[layer];
+    LayerAccesses& accesses = cost_.accesses[layer - segment.first];
+    // A line that is written is fetched first, and written back later.
+    for (const auto& [access, moves] :
+         {std::pair(&lowered.input, 1), {&lowered.operand, 1}, {&lowered.output, 2}}) {
+      if (access->storage == kNone) continue;
+      const int64_t element_bytes =
+          program_.storages[access->storage].staging ? 2 : access->element_bytes;
+      (flows_[access->storage].internal ? accesses.ring_bytes : accesses.whole_bytes) +=
+          static_cast<double>(moves * element_bytes * access->height * access->row_elements());
+    }
   }
   for (const int index : touched_) {
     const Storage& storage = program_.storages[index];

@@ -14,11 +14,19 @@ struct Segment {
   int first, end, band;
 };
 
+// What one layer of a segment reads and writes, over all its steps.
+struct LayerAccesses {
+  int steps = 0, passes = 0;  // through its weights
+  double ring_bytes = 0;      // of storages that never leave the segment
+  double whole_bytes = 0;     // of the others
+};
+
 struct SegmentCost {
   double cycles = 0;
   int64_t ring_bytes = 0;  // of the storages that never leave the segment, and scratch
   int64_t hot_bytes = 0;   // the part of that which kernels read over and over
   int64_t peak_bytes = 0;  // with whatever else is alive, if nothing were lost to gaps
+  std::vector<LayerAccesses> accesses{};  // by layer, from the segment's first
 };
 
 // The steps in which one row of a storage is first written and last read.

@@ -18,6 +18,17 @@ Bytes parameters_for(const Filter& filter, const Kernel& kernel) {
   return bytes_of(parameters);
 }
 
+// Weights that the cache cannot keep are fetched again in each pass, so a pass should make many
+// pixels. That does not help a gathered convolution, whose passes end with its patches.
+void batch_for_cache(LoweredLayer& layer, const Cache& cache) {
+  constexpr int64_t kScratchBytes = 24 << 10;  // 36 pixels of 640 channels
+  if (cache.bytes > 0 && layer.kernel.grow_batch &&
+      std::ssize(layer.kernel.weights) > cache.bytes / 2 &&
+      nn::is_pointwise(layer.filter.window())) {
+    layer.kernel.grow_batch(layer.kernel, kScratchBytes);
+  }
+}
+
 // Makes room for a convolution's patches, and returns the cycles to gather a row of them.
 double plan_patches(LoweredLayer& layer, nn::FilterParameters& p, const CostModel& costs) {
   if (layer.kernel.reads_windows || nn::is_pointwise(p.window)) return 0;
@@ -25,6 +36,8 @@ double plan_patches(LoweredLayer& layer, nn::FilterParameters& p, const CostMode
   p.patches = std::min(std::max(costs.patch_bytes / p.patch_bytes() / tile, 1) * tile,
                        layer.output.height * layer.output.width);
   layer.kernel.scratch_bytes += p.patch_area();
+  int& per_pass = layer.kernel.pixels_per_pass;
+  per_pass = per_pass > 0 ? std::min(per_pass, p.patches) : p.patches;
   // Each batch is a call to the kernel. Each piece of a row, and each window that reaches the
   // padding, takes a few calls for each row of taps.
   const nn::reference::WindowAxis& x = p.window.x;
@@ -93,10 +106,22 @@ double tail_cycles(const LoweredLayer& layer, const CostModel& costs) {
   return each * static_cast<double>(layer.output.row_elements());
 }
 
+// What Executor::step() promises.
+constexpr double kCyclesPerCall = 2e6;
+
+int pixels_per_call(const LoweredLayer& layer) {
+  const int width = layer.output.width;
+  const int pixels = layer.output.height * width;
+  if (layer.kind == nn::LayerKind::kInput) return width;
+  const int unit = layer.kind == nn::LayerKind::kConv ? layer.kernel.tile : width;
+  const double units = kCyclesPerCall / layer.kernel.cycles(layer.output.height) * pixels / unit;
+  return unit * static_cast<int>(
+                    std::clamp<double>(units, 1, static_cast<double>(divide_up(pixels, unit))));
+}
+
 }  // namespace
 
-void select_kernels(Program& program, const Backend& backend) {
-  const CostModel costs = backend.costs();
+void select_kernels(Program& program, const Backend& backend, const CostModel& costs) {
   for (LoweredLayer& layer : program.layers) {
     if (layer.kind != kDepthwise) continue;
     layer.kernel = backend.depthwise(layer.filter);
@@ -113,6 +138,7 @@ void select_kernels(Program& program, const Backend& backend) {
     double per_row = 0;
     if (layer.kind == kConv) {
       layer.kernel = backend.matmul(layer.filter, stages ? &next->kernel : nullptr);
+      batch_for_cache(layer, costs.memory.cache);
       per_row += plan_patches(layer, layer.filter.parameters, costs);
       layer.parameters = parameters_for(layer.filter, layer.kernel);
     } else if (stages) {
@@ -130,6 +156,7 @@ void select_kernels(Program& program, const Backend& backend) {
     layer.kernel.cycles = [per_row, step = costs.step, own = layer.kernel.cycles](int rows) {
       return step + rows * per_row + (own ? own(rows) : 0);
     };
+    layer.pixels_per_call = pixels_per_call(layer);
   }
 }
 

@@ -5,6 +5,6 @@
 
 namespace ocelli::compiler {
 
-void select_kernels(Program& program, const Backend& backend);
+void select_kernels(Program& program, const Backend& backend, const CostModel& costs);
 
 }  // namespace ocelli::compiler

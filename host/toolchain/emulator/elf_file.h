@@ -28,6 +28,7 @@ class ElfFile {
 
   // What the program's run() will be given.
   void set_input(std::span<const uint8_t> input);
+  uint32_t input_address() { return segment(kInputSegment).p_vaddr + 16; }  // after its size
 
   std::vector<uint8_t> bytes;
 

@@ -26,8 +26,8 @@ void read_counts(const std::filesystem::path& path, bool has_cycles, FirmwareRun
   std::ifstream file(path);
   const auto read_cost = [&] {
     Cost cost;
-    file >> cost.instructions >> cost.cycles;
-    return Cost{cost.instructions, has_cycles ? cost.cycles : 0};
+    file >> cost.instructions >> cost.cycles >> cost.miss_cycles >> cost.plan_bytes;
+    return has_cycles ? cost : Cost{cost.instructions};
   };
   for (std::string word; file >> word;) {
     if (word == "region") {
@@ -40,6 +40,14 @@ void read_counts(const std::filesystem::path& path, bool has_cycles, FirmwareRun
       run.functions.push_back({word, cost});
     }
   }
+}
+
+std::string cache_arguments(const EmulatorOptions& options, size_t input) {
+  const auto& [cache, plan_cycles, arena_cycles] = options.memory;
+  return fmt::format(
+      ",cache={}:{}:{},plan={}:{}:{},arena={}:{}:{}", cache.bytes, cache.line_bytes, cache.ways,
+      input + options.plan.offset, plan_cycles > 0 ? options.plan.bytes : 0, plan_cycles,
+      input + options.arena.offset, arena_cycles > 0 ? options.arena.bytes : 0, arena_cycles);
 }
 
 void throw_if_failed(ProcessResult result, Target target, int cpu_seconds) {
@@ -68,25 +76,28 @@ ElfFile open_firmware(std::string_view program, Target target) {
       path.string());
 }
 
-FirmwareRun run_in_qemu(const ElfFile& firmware, Target target, const EmulatorOptions& options) {
+FirmwareRun run_in_qemu(ElfFile& firmware, Target target, const EmulatorOptions& options) {
   // QEMU works in this folder, so that no path has to survive its option syntax.
   const TemporaryFolder folder;
   write_file(folder / "firmware.elf", firmware.bytes);
+  const bool cached = options.memory.has_cache(), has_cycles = cached || has_cycle_model(target);
   std::vector<std::string> command{"qemu-system-arm", "-M",      machine_of(target).name,
                                    "-semihosting",    "-kernel", "firmware.elf"};
   for (const char* device : {"-display", "-monitor", "-serial"})
     command.insert(command.end(), {device, "none"});
   if (options.count) {
     std::filesystem::create_symlink(module_path("ocelli_cycles.so"), folder / "plugin.so");
-    command.insert(command.end(),
-                   {"-plugin", has_cycle_model(target) ? "./plugin.so" : "./plugin.so,cycles=off"});
+    const std::string arguments = cached       ? cache_arguments(options, firmware.input_address())
+                                  : has_cycles ? ""
+                                               : ",cycles=off";
+    command.insert(command.end(), {"-plugin", "./plugin.so" + arguments});
   }
   throw_if_failed(run_process(command, folder.path(), options.cpu_seconds), target,
                   options.cpu_seconds);
 
   FirmwareRun run;
   if (std::filesystem::exists(folder / "output.bin")) run.output = read_file(folder / "output.bin");
-  if (options.count) read_counts(folder / "counts.txt", has_cycle_model(target), run);
+  if (options.count) read_counts(folder / "counts.txt", has_cycles, run);
   return run;
 }
 

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "host/toolchain/model/memory_model.h"
 #include "host/toolchain/model/target.h"
 
 namespace ocelli {
@@ -14,15 +15,17 @@ namespace ocelli {
 // A program's input and free memory together.
 constexpr size_t kEmulatorMemoryBytes = (size_t{16} << 20) - 64;
 
-// Cycles are 0 on a machine without a cycle model.
+// Cycles are 0 on a machine without a cycle model, unless it is given a cache.
 struct Cost {
   int64_t instructions = 0, cycles = 0;
   int64_t miss_cycles = 0;  // the part of `cycles` that is spent waiting for caches
+  int64_t plan_bytes = 0;   // that the data cache has fetched
 
   Cost& operator+=(Cost more) {
     instructions += more.instructions;
     cycles += more.cycles;
     miss_cycles += more.miss_cycles;
+    plan_bytes += more.plan_bytes;
     return *this;
   }
   // By cycles, where there are any.
@@ -47,10 +50,16 @@ struct FirmwareRun {
   std::vector<FunctionCost> functions;  // what ran inside regions, the dearest first
 };
 
+// Memory that is counted from the start of a program's input, which its free memory follows.
+struct Extent {
+  size_t offset = 0, bytes = 0;
+};
+
 struct EmulatorOptions {
   bool count = false;  // fill in regions and functions, at a third of the speed
   int cpu_seconds = 300;
-  int plan_line_cycles = 0;
+  MemoryModel memory{};
+  Extent plan{}, arena{};  // where that applies
 };
 
 constexpr Machine machine_of(Target target) { return spec_of(target).machine.value(); }

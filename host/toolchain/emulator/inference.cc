@@ -32,8 +32,14 @@ FirmwareRun run_jobs(Target target, JobKind kind, std::span<const Job> jobs, boo
     macs += job.model.macs;
   }
   // Ten times what the slowest kernels take on a slow computer.
-  return run_firmware(kProgram, target, input,
-                      {.count = count, .cpu_seconds = static_cast<int>(60 + macs / 1'000'000)});
+  EmulatorOptions options{.count = count, .cpu_seconds = static_cast<int>(60 + macs / 1'000'000)};
+  if (jobs.size() == 1) {
+    const CompiledModel& model = jobs[0].model;
+    options.memory = model.memory;
+    options.plan = {sizeof(qemu::JobHeader), model.plan.size()};
+    options.arena = {input.size() + qemu::kGuardBytes, model.arena_bytes};
+  }
+  return run_firmware(kProgram, target, input, options);
 }
 
 Bytes take(Bytes& from, size_t bytes) {

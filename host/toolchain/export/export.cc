@@ -8,7 +8,8 @@
 
 #include "core/nn/selftest.h"
 #include "host/base/error.h"
-#include "host/detect/attach.h"
+#include "host/detect/deploy.h"
+#include "host/detect/description.h"
 #include "host/media/camera_frame.h"
 #include "host/toolchain/compiler/bytes.h"
 #include "host/toolchain/compiler/session.h"
@@ -22,17 +23,17 @@ using Kind = File::Kind;
 
 // A folder of boards/ports.
 struct Port {
-  std::string_view board;
+  std::string_view name;
   Form form;
   PixelFormat pixels;
   bool has_wifi;
-  bool needs_storage;  // there is no room for a plan beside its code
+  size_t built_in_plan_bytes;  // the room beside its code; a larger plan is loaded from storage
 };
 
 constexpr Port kPorts[] = {
-    {"coral-micro", Form::kCMake, PixelFormat::kRgb888, true, true},
-    {"esp32-s3", Form::kEspIdf, PixelFormat::kRgb565BigEndian, true, false},
-    {"spresense", Form::kCMake, PixelFormat::kUyvy, false, false},
+    {"coral-micro", Form::kCMake, PixelFormat::kRgb888, true, 0},
+    {"esp32-s3", Form::kEspIdf, PixelFormat::kRgb565BigEndian, true, 2560 << 10},
+    {"spresense", Form::kCMake, PixelFormat::kUyvy, false, SIZE_MAX},
 };
 
 constexpr std::string_view kFlags =
@@ -47,7 +48,7 @@ Target target_of(const Options& options) {
 // The ESP32's port is a sketch as well, since Arduino there is a layer over ESP-IDF.
 const Port* port_for(const Options& options) {
   for (const Port& port : kPorts) {
-    if (options.board == nullptr || options.board->name != port.board) continue;
+    if (options.board == nullptr || options.board->port != port.name) continue;
     if (!options.form || (options.form == Form::kArduino && port.form == Form::kEspIdf)) {
       return &port;
     }
@@ -56,18 +57,12 @@ const Port* port_for(const Options& options) {
 }
 
 BoardFit compile_with_self_test(const Graph& model, const Options& options) {
-  CompileOptions wishes = options.compile;
-  if (has_description(model)) {
-    wishes.attachment = to_attachment(read_description(model));
-    wishes.stream_input = true;
-  }
   BoardFit fit{};
   try {
-    fit =
-        options.board ? fit_board(model, *options.board, wishes) : BoardFit{compile(model, wishes)};
+    fit = options.board ? deploy(model, *options.board, options.compile)
+                        : BoardFit{compile(model, as_deployed(model, options.compile))};
   } catch (const Error& error) {
-    throw Error("{}{}{}{}", options.model_name, options.board ? " " : ": ", error.what(),
-                options.board ? what_would_fit(model, *options.board, wishes) : "");
+    throw Error("{}{}{}", options.model_name, options.board ? " " : ": ", error.what());
   }
   Session host(compile(model));
   compiler::append(fit.model.plan, nn::run_self_test(host.plan(), host.executor(), nullptr));
@@ -81,19 +76,44 @@ std::string plain_name(std::string name) {
   return name;
 }
 
-TemplateVariables variables_of(const Options& options, const CompiledModel& model,
-                               const Linked& linked) {
+// For the library's README: where the plan was compiled to live, and what it then takes.
+std::string placement_text(const BoardSpec& board, const BoardFit& fit) {
+  const bool external = board.external_ram.free_bytes > 0;
+  std::string text = fmt::format("Expect {}, with the plan {} and the arena in {} RAM.",
+                                 speed_text(board, fit.model.estimated_cycles),
+                                 !board.plan_in_ram ? "in flash"
+                                 : external         ? "copied to external RAM"
+                                                    : "in RAM",
+                                 fit.needs_external_ram ? "external" : "the chip's own");
+  if (board.cache.bytes > 0) text += " Turn the data cache on.";
+  if (external && !spec_of(board.target).core.empty() && board.port.empty()) {
+    text +=
+        "\nThe kernels make unaligned accesses, which fault in SDRAM until an MPU region makes it "
+        "normal memory.";
+  }
+  return text + "\n";
+}
+
+TemplateVariables variables_of(const Options& options, const BoardFit& fit, const Linked& linked) {
+  const CompiledModel& model = fit.model;
+  const BoardSpec* const board = options.board;
   const Target target = target_of(options);
   const std::string processor(target == Target::kHost ? "64-bit Arm" : target_name(target));
   std::vector<std::string_view> formats;
   for (size_t i = 0; i < std::size(kPixelFormatNames); ++i) {
     if ((linked.pixel_formats >> i & 1) != 0) formats.push_back(kPixelFormatNames[i]);
   }
-  const size_t board_fast_bytes = options.board ? options.board->fast_ram_budget() : 0;
+  const size_t board_fast_bytes = options.board ? options.board->fast_ram_bytes : 0;
   return {{"VERSION", OCELLI_VERSION},
           {"MODEL", plain_name(options.model_name)},
           {"TARGET", processor},
           {"TITLE", options.board ? fmt::format("the {}", options.board->title) : processor},
+          {"BOARD", std::string(board ? board->name : "")},
+          {"PLACEMENT", board ? placement_text(*board, fit) : ""},
+          {"MILLISECONDS",
+           fmt::format("{:.1f}", board ? board->milliseconds(model.estimated_cycles) : 0)},
+          {"ARENA_EXTERNAL", fit.needs_external_ram ? "1" : "0"},
+          {"XIAO_SENSE", board && board->name == "esp32-s3-eye" ? "0" : "1"},
           {"FLAGS", std::string(kFlags)},
           {"PLAN_BYTES", std::to_string(model.plan.size())},
           {"ARENA_BYTES", std::to_string(model.arena_bytes)},
@@ -139,7 +159,7 @@ Files library(Form form, const Files& sources, TemplateVariables variables) {
 
 // The folder `camera` has the application, and what is beside it tells the SDK how to build it.
 Files camera(const Port& port, Form form, const TemplateVariables& variables) {
-  const std::string folder = fmt::format("boards/ports/{}", port.board);
+  const std::string folder = fmt::format("boards/ports/{}", port.name);
   Files files =
       read_templates(form == Form::kArduino ? "boards/ports/esp32-s3-sketch" : folder, variables);
   add(files, "camera/", read_templates("boards/ports/shared", variables));
@@ -173,8 +193,9 @@ Project make_project(const Graph& model, const Options& options) {
   if (port) linked.pixel_formats |= 1U << static_cast<int>(port->pixels);
   if (linked.pixel_formats == 0) linked.pixel_formats = OCELLI_LINKED_PIXEL_FORMATS;
 
-  const bool built_in = !options.storage && !(port && port->needs_storage);
-  TemplateVariables variables = variables_of(options, project.fit.model, linked);
+  const bool built_in = !options.storage && !(port && plan.size() > port->built_in_plan_bytes);
+  project.plan_is_built_in = built_in;
+  TemplateVariables variables = variables_of(options, project.fit, linked);
   variables["IS_DETECTOR"] = has_description(model) ? "1" : "0";
   variables["BUILT_IN"] = built_in ? "1" : "0";
   variables["WHERE"] = built_in ? "compiled in" : "loaded from storage";

@@ -33,6 +33,7 @@ struct Project {
   BoardFit fit;  // its plan ends in the self-test vector
   Form form = Form::kCMake;
   bool has_port = false;
+  bool plan_is_built_in = false;
 };
 
 // Throws Error if the model does not fit the board.

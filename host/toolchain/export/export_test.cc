@@ -126,7 +126,7 @@ TEST(Export, KeepsTheModelsNameOutOfTheSyntax) {
 
 TEST(Export, SaysWhatWouldFit) {
   BoardSpec tiny = find_board("spresense");
-  tiny.ram_bytes = 64 << 10;
+  tiny.ram.free_bytes = 1 << 10;
   EXPECT_ERROR(make_project(testing::spot_model(), {.model_name = "spot", .board = &tiny}),
                "As it is, it fits coral-micro, ");
 }

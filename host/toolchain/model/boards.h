@@ -1,29 +1,37 @@
-// The cores and memories of common camera boards, and how much of them a model may take.
+// Common camera boards: each one's clock and cache, and the memory that its SDK leaves to a model
+// with the camera and the radio on. docs/reference/boards.md accounts for the rest.
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <string_view>
 
+#include "host/toolchain/model/memory_model.h"
 #include "host/toolchain/model/target.h"
 
 namespace ocelli {
 
+struct BoardMemory {
+  size_t free_bytes = 0;
+  int line_cycles = 0;  // to move one line of the cache; 0 if it has no wait states
+};
+
 struct BoardSpec {
   std::string_view name, title;
+  std::string_view port{};  // its folder in boards/ports, if it has one
   Target target;
   int megahertz;
-  size_t ram_bytes;           // the largest block on the chip, tightly coupled memory aside
-  size_t fast_ram_bytes;      // tightly coupled (DTCM)
-  size_t external_ram_bytes;  // SDRAM or PSRAM, several times slower
-  size_t flash_bytes;         // the largest part that can hold a plan
-  bool loads_into_ram;        // it cannot run from flash, so code and plan take RAM too
+  Cache cache{};
+  BoardMemory ram;             // the largest block on the chip, tightly coupled memory aside
+  size_t fast_ram_bytes = 0;   // tightly coupled (DTCM)
+  BoardMemory external_ram{};  // SDRAM or PSRAM
+  BoardMemory flash;           // for the plan, beside the engine's code
+  bool plan_in_ram = false;    // copied there at boot: to external RAM, if there is any
 
-  // The rest is left to the camera's frame, the radio and the application.
-  constexpr size_t ram_budget() const { return ram_bytes / 4 * 3; }
-  constexpr size_t fast_ram_budget() const { return fast_ram_bytes / 4 * 3; }
-  constexpr size_t external_ram_budget() const { return external_ram_bytes / 4 * 3; }
-  constexpr size_t flash_budget() const { return flash_bytes / 8 * 7; }
+  double milliseconds(int64_t cycles) const {
+    return static_cast<double>(cycles) / megahertz / 1000;
+  }
 };
 
 std::span<const BoardSpec> all_boards();

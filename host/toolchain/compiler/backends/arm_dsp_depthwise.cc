@@ -86,6 +86,7 @@ Kernel ArmDsp::depthwise(const Filter& filter) const {
   }
   kernel.cycles =
       depthwise_cycles(filter, form, groups, plain.cycles(1) * odd_count / filter.channels());
+  if (!form.expands()) kernel.pixels_per_pass = form.max_outputs;
   kernel.staging = plain.staging;
   kernel.cycles_to_stage = plain.cycles_to_stage;
   return kernel;

@@ -73,7 +73,8 @@ void append_pair(Bytes& bytes, const FastChannel& a, const FastChannel& b) {
          Pair{{a.scale, b.scale}, {a.bias, b.bias}, {a.steps[0], b.steps[0]}, {a.index, b.index}});
 }
 
-Cycles matmul_cycles(const Filter& filter, Counts counts, int odd, int batch, bool halfwords) {
+// A function of the rows in a step, and of the tiles in a batch.
+auto matmul_cycles(const Filter& filter, Counts counts, int odd, bool halfwords) {
   const int steps = steps_of(filter.taps);
   const double passes = halfwords || steps - 1 > kBodySteps[kShortBody]
                             ? static_cast<double>(divide_up(steps - 1, kBodySteps[kLongBody]))
@@ -87,7 +88,7 @@ Cycles matmul_cycles(const Filter& filter, Counts counts, int odd, int batch, bo
            odd * (steps * (8 + 6 * pixels) + 30 + 35 * pixels);
   };
   const double whole = tile(kTilePixels), single = tile(1), call = 300 + 25 * counts.records;
-  return [=, depth = filter.taps, width = filter.window().x.output](int rows) {
+  return [=, depth = filter.taps, width = filter.window().x.output](int rows, int batch) {
     const int pixels = rows * width, singles = ends_with_single(pixels, depth) ? 1 : 0;
     const auto tiles = static_cast<int>(divide_up(pixels - singles, kTilePixels));
     return 120 + tiles * whole + static_cast<double>(divide_up(tiles, batch)) * call +
@@ -123,12 +124,17 @@ Kernel ArmDsp::matmul_as(int variant, const Filter& filter, bool staged, int& od
 
   const int pixels = filter.window().y.output * filter.window().x.output;
   const int64_t bytes = tile_bytes(pixels, filter.taps, variant);
-  const int64_t room =
-      std::clamp<int64_t>(kTilesAtOnce * bytes, kLeastScratchBytes, kMostScratchBytes);
-  const int64_t batch = std::clamp<int64_t>(room / bytes, 1, divide_up(pixels, kTilePixels));
-  kernel.scratch_bytes = batch * bytes;
+  const auto set_batch = [=, cycles = matmul_cycles(filter, counts, odd_count, halfwords)](
+                             Kernel& made, int64_t room) {
+    const int batch = std::clamp<int64_t>(room / bytes, 1, divide_up(pixels, kTilePixels));
+    made.scratch_bytes = batch * bytes;
+    made.pixels_per_pass = batch * kTilePixels;
+    made.cycles = [=](int rows) { return cycles(rows, batch); };
+  };
+  set_batch(kernel,
+            std::clamp<int64_t>(kTilesAtOnce * bytes, kLeastScratchBytes, kMostScratchBytes));
+  kernel.grow_batch = set_batch;
   kernel.tile = kTilePixels;
-  kernel.cycles = matmul_cycles(filter, counts, odd_count, static_cast<int>(batch), halfwords);
   return kernel;
 }
 

@@ -33,7 +33,10 @@ struct Kernel {
   Bytes weights{};
   size_t scratch_bytes = 0;
   Cycles cycles{};
-  int tile = 1;                // matmul: it is fastest on a multiple of this many pixels
+  int tile = 1;             // matmul: it is fastest on a multiple of this many pixels
+  int pixels_per_pass = 0;  // made in one pass through the weights; 0 for all that it is given
+  // matmul: if it has this, it can spend more scratch on making more pixels in a pass.
+  std::function<void(Kernel&, int64_t scratch_bytes)> grow_batch{};
   bool reads_windows = false;  // matmul: it needs no patches
   // Depthwise only. Without `staging`, it reads dense rows and has no stage layer.
   Staging staging{};
@@ -52,6 +55,7 @@ struct CostModel {
   int64_t cache_bytes;    // fused layers slow down as their rings outgrow this; 0 without a cache
   double cache_penalty;   // by this share at most
   double linear_sum = 0;  // cycles for each element, or 0 if the set has no such kernel
+  MemoryModel memory{};   // unless the options have one
 };
 
 class Backend {

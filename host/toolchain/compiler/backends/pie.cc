@@ -141,6 +141,7 @@ class Pie : public Backend {
     costs.linear_sum = 2.3;
     costs.alignment = kVectorBytes;
     costs.stack_bytes = 1536;
+    costs.memory = {kS3Cache, kS3FlashLineCycles};
     return costs;
   }
 
@@ -162,6 +163,7 @@ class Pie : public Backend {
         in_place ? pixels : std::min(std::max(kBatchBytes / taps, kLeastBatch), pixels);
     kernel.scratch_bytes += (in_place ? 1 : batch) * taps + kGatherSlack;
     kernel.reads_windows = true;
+    kernel.pixels_per_pass = batch;
     const double loops = taps > kMostUnrolledTaps ? 10 : taps == kMostUnrolledTaps ? 5 : 0;
     const double gathering = in_place ? 0 : 0.4 * taps + window.y.filter * 300.0 / width;
     const double pixel = finishing + groups * (1.25 * taps - 4 + loops) + gathering;
@@ -185,6 +187,7 @@ class Pie : public Backend {
 
     const int fitting = (kSlabBytes / slab.row_bytes() - slab.side) / slab.stride + 1;
     const int band = std::min(std::max(fitting, kLeastBand), window.y.output);
+    kernel.pixels_per_pass = band * window.x.output;
     kernel.scratch_bytes += slab.rows_for(band) * slab.row_bytes();
     const double pixel = finishing + groups * (2.0 * slab.taps() + (slab.side > 3 ? 3 : -2));
     const double row = window.x.output * pixel + groups * 18;

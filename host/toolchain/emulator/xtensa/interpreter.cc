@@ -27,7 +27,14 @@ class Interpreter {
     }
     const Elf32_Phdr& input = firmware.segment(ElfFile::kInputSegment);
     memory_.input = {input.p_vaddr, input.p_filesz};
-    if (options.plan_line_cycles > 0) memory_.input_line_cycles = options.plan_line_cycles;
+    const auto range = [&](Extent extent) {
+      return AddressRange{firmware.input_address() + static_cast<uint32_t>(extent.offset),
+                          static_cast<uint32_t>(extent.bytes)};
+    };
+    memory_.plan = range(options.plan);
+    if (options.memory.plan_line_cycles > 0)
+      memory_.input_line_cycles = options.memory.plan_line_cycles;
+    if (options.memory.arena_line_cycles > 0) memory_.psram = range(options.arena);
     code_.resize(firmware.segment(ElfFile::kCodeSegment).p_filesz);
   }
 
@@ -51,11 +58,13 @@ class Interpreter {
     Cost cost;                // inside regions
   };
 
-  Cost total() const { return {instructions_, processor_.cycles(), memory_.miss_cycles}; }
+  Cost total() const {
+    return {instructions_, processor_.cycles(), memory_.miss_cycles, memory_.plan_bytes};
+  }
 
   static Cost between(Cost from, Cost to) {
     return {to.instructions - from.instructions, to.cycles - from.cycles,
-            to.miss_cycles - from.miss_cycles};
+            to.miss_cycles - from.miss_cycles, to.plan_bytes - from.plan_bytes};
   }
 
   void step() {

@@ -7,6 +7,8 @@
 #include <memory>
 #include <vector>
 
+#include "host/toolchain/model/memory_model.h"
+
 namespace ocelli::xtensa {
 
 // Set-associative, and evicts the line that was used longest ago.
@@ -71,29 +73,29 @@ class Memory {
 
   void empty_caches();
 
-  AddressRange input, psram;
-  int input_line_cycles = kFlashLineCycles;  // where it is not in `psram`
-  int64_t miss_cycles = 0;
+  AddressRange input, psram, plan;
+  int input_line_cycles = kS3FlashLineCycles;  // where it is not in `psram`
+  int64_t miss_cycles = 0, plan_bytes = 0;
 
  private:
-  // At 240 MHz, for 64 bytes from QIO flash and from octal PSRAM at 80 MHz, as measured on silicon
-  // by the esp32sim project. A line of code has 32 bytes, and so takes 64 of the bus's clocks less.
-  static constexpr int kFlashLineCycles = 473, kPsramLineCycles = 170;
-  static constexpr int kCodeLineCycles = kFlashLineCycles - 64 * 3;
+  // A line of code has 32 bytes, and so takes 64 of the bus's clocks less.
+  static constexpr int kCodeLineCycles = kS3FlashLineCycles - 64 * 3;
 
   [[noreturn]] static void refuse(const char* what, uint32_t address);
 
   void pass_through_cache(uint32_t address) {
-    const int line_cycles = psram.contains(address)   ? kPsramLineCycles
+    const int line_cycles = psram.contains(address)   ? kS3PsramLineCycles
                             : input.contains(address) ? input_line_cycles
-                            : address < kSmallRam     ? kFlashLineCycles
+                            : address < kSmallRam     ? kS3FlashLineCycles
                                                       : 0;
-    if (line_cycles > 0 && data_cache_.misses(address)) miss_cycles += line_cycles;
+    if (line_cycles == 0 || !data_cache_.misses(address)) return;
+    miss_cycles += line_cycles;
+    if (plan.contains(address)) plan_bytes += kS3Cache.line_bytes;
   }
 
   std::unique_ptr<uint8_t, decltype(&std::free)> bytes_;
   // As boards/ports/esp32-s3/sdkconfig.defaults sets them.
-  CacheTags data_cache_{64 << 10, 6}, instruction_cache_{32 << 10, 5};
+  CacheTags data_cache_{kS3Cache.bytes, 6}, instruction_cache_{32 << 10, 5};
 };
 
 }  // namespace ocelli::xtensa
