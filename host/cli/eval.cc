@@ -2,12 +2,14 @@
 
 #include "host/base/error.h"
 #include "host/base/file.h"
+#include "host/base/resources.h"
 #include "host/base/text.h"
 #include "host/cli/command.h"
 #include "host/cli/detect_options.h"
 #include "host/eval/evaluate.h"
 #include "host/eval/json.h"
 #include "host/eval/report.h"
+#include "host/eval/tracks.h"
 #include "host/toolchain/model/tflite.h"
 
 namespace ocelli::cli {
@@ -17,6 +19,7 @@ struct Options {
   std::string model, dataset, split, matching, report, save;
   std::vector<std::string> classes, renames;
   EvalOptions eval;
+  TrackEvalOptions tracks;
   uint32_t seed = 0;
   bool json = false, no_report = false;
 };
@@ -46,7 +49,17 @@ void print(const Evaluation& evaluation, const std::string& split) {
              printable(fmt::format("{}", fmt::join(evaluation.classes.unknown_to_model, ", "))));
 }
 
+int execute_on_tracks(const Options& options) {
+  TrackEvalOptions tracks = options.tracks;
+  tracks.min_score = options.eval.detect.score_threshold.value_or(tracks.min_score);
+  const TrackEvaluation result = evaluate_tracks(options.model, options.dataset, tracks);
+  fmt::print("{}", options.json ? to_json(result) : to_text(result));
+  return 0;
+}
+
 int execute(const Options& options) {
+  if (std::ranges::count(built_in_models(), options.model) == 0 && holds_tracks(options.model))
+    return execute_on_tracks(options);
   const Graph model = load_model(options.model);
   const Detector detector(model);
   const Inspection inspection = inspect_dataset(options.dataset, options.seed);
@@ -80,9 +93,11 @@ int execute(const Options& options) {
 
 Command::Action define(CLI::App& app) {
   auto options = std::make_shared<Options>();
-  app.add_option("MODEL", options->model, "A .tflite detector, or a built-in one's name")
+  app.add_option("MODEL", options->model,
+                 "A .tflite detector, or a built-in one's name; or tracks to score")
       ->required();
-  app.add_option("DATASET", options->dataset, "A folder of labelled images, or its label file")
+  app.add_option("DATASET", options->dataset,
+                 "A folder of labelled images, or its label file; or MOTChallenge labels")
       ->required();
   app.add_option("--split", options->split,
                  "By default the set's test, or else its val, or else all")
@@ -109,10 +124,27 @@ Command::Action define(CLI::App& app) {
   app.add_option("--save", options->save, "Write the labels and detections as COCO JSON")
       ->type_name("FILE");
   app.add_flag("--json", options->json, "Print JSON");
+  const std::string group =
+      "When MODEL is tracks: a folder that count or fuse wrote, or one CAMERA.txt";
+  TrackEvalOptions& tracks = options->tracks;
+  app.add_option("--line", tracks.lines, "Count the tracks over this, in place of the run's lines")
+      ->type_name("CAMERA:NAME:x,y,x,y")
+      ->allow_extra_args(false)
+      ->group(group);
+  app.add_option("--every", tracks.every, "Score one frame in this many; by default as the run did")
+      ->check(CLI::Range(1, 1000000))
+      ->group(group);
+  app.add_flag("--separate", tracks.separate,
+               "The cameras are of different scenes, and share no ids")
+      ->group(group);
+  app.add_flag("--renew-ids", tracks.renew_ids,
+               "Someone who leaves every view comes back as a new identity")
+      ->group(group);
   return [options] { return execute(*options); };
 }
 
-const Command command("eval", "Score a model on labelled images, and write a report",
+const Command command("eval",
+                      "Score a model on labelled images, or tracks and counts on labelled footage",
                       "ocelli eval model.tflite my-export --report report.html", define);
 
 }  // namespace
