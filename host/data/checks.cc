@@ -1,6 +1,7 @@
 #include "host/data/checks.h"
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <cmath>
 #include <fstream>
@@ -17,6 +18,8 @@ namespace {
 
 // Tools round, and differ on whether pixels count from 0 or 1.
 constexpr float kSlackPixels = 1.01F;
+
+bool is_in_corner(const Box& box) { return std::max(box.x2, box.y2) <= kLargestFraction; }
 
 auto key_of(const Annotation& annotation) {
   return std::tie(annotation.label, annotation.box.x1, annotation.box.y1, annotation.box.x2,
@@ -36,28 +39,35 @@ void use_plain_spaces(std::string& label) {
   label = std::string(trimmed(label));
 }
 
-// Exports often list a picture twice: once for the whole set, and once for its split.
-void merge_repeats(Draft& draft) {
-  std::unordered_map<std::string, RawSample*> first_of;
-  std::deque<RawSample> merged;
-  for (RawSample& raw : draft.samples) {
-    RawSample*& first = first_of[raw.image];
-    if (!first || raw.image.empty()) {
-      first = &merged.emplace_back(std::move(raw));
-      continue;
-    }
-    if (!std::ranges::equal(first->annotations, raw.annotations, {}, key_of, key_of)) {
-      draft.report("labelled twice", "{}: used the labels in {}, not the different ones in {}",
-                   raw.image.string(), first->label_file.string(), raw.label_file.string());
-    }
-    if (first->split && raw.split && first->split != raw.split) {
-      draft.report("duplicate across splits", "{}: listed for {} and {}; used for {} only",
-                   raw.image.string(), name_of(*first->split), name_of(*raw.split),
-                   name_of(std::max(*first->split, *raw.split)));
-    }
-    first->split = std::max(first->split, raw.split);
+// East Asian keyboards have a full-width form of each ASCII sign, from U+FF01 to U+FF5E.
+std::string in_half_width(std::string text) {
+  for (size_t i = 0; i + 2 < text.size(); ++i) {
+    if (text[i] != '\xEF' || (text[i + 1] != '\xBC' && text[i + 1] != '\xBD')) continue;
+    text.replace(i, 3, 1, static_cast<char>(' ' + (text[i + 1] & 1) * 64 + (text[i + 2] & 63)));
   }
-  draft.samples = std::move(merged);
+  return text;
+}
+
+// Any format is sometimes written in fractions of the picture. In pixels, such boxes would all be
+// specks in the top left corner.
+void find_fractions(Draft& draft) {
+  const auto all_in_corner = [](const RawSample& raw) {
+    return std::ranges::all_of(raw.annotations, is_in_corner, &Annotation::box);
+  };
+  const auto has_fraction = [](const Box& box) {
+    return std::ranges::any_of(std::array{box.x1, box.y1, box.x2, box.y2},
+                               [](float edge) { return edge != std::floor(edge); });
+  };
+  std::unordered_set<std::string> files;
+  for (const RawSample& raw : draft.samples) {
+    if (!raw.fractions && all_in_corner(raw) &&
+        std::ranges::any_of(raw.annotations, has_fraction, &Annotation::box)) {
+      files.insert(raw.label_file);
+    }
+  }
+  for (RawSample& raw : draft.samples) {
+    if (files.contains(raw.label_file) && all_in_corner(raw)) raw.fractions = true;
+  }
 }
 
 std::vector<std::string> labels_of(Draft& draft) {
@@ -71,7 +81,7 @@ std::vector<std::string> labels_of(Draft& draft) {
   std::map<std::string, std::string> by_letters;
   for (const std::string& name : names) {
     if (!seen.insert(name).second || names_ignored_regions(name)) continue;
-    std::string letters = lower_case(name);
+    std::string letters = lower_case(in_half_width(name));
     std::erase_if(letters, [](unsigned char c) { return std::ispunct(c) || std::isspace(c); });
     if (const auto [twin, fresh] = by_letters.emplace(letters, name); !fresh) {
       draft.report("similar classes", "'{}' and '{}' are kept apart", twin->second, name);
@@ -83,11 +93,7 @@ std::vector<std::string> labels_of(Draft& draft) {
 
 // Clears the sample's image if it cannot be read.
 ImageHeader header_of(RawSample& raw, Draft& draft) {
-  if (raw.image.empty()) {
-    draft.report("missing image", "{}: found no picture '{}' for its {} boxes",
-                 raw.label_file.string(), raw.name, raw.annotations.size());
-    return {raw.width, raw.height};
-  }
+  if (raw.image.empty()) return {raw.width, raw.height};
   std::ifstream file(raw.image, std::ios::binary);
   if (const std::optional<ImageHeader> header = read_image_header(file)) return *header;
   try {
@@ -136,7 +142,7 @@ std::optional<Box> checked_box(const Annotation& annotation, const RawSample& ra
                  raw.label_file.string(), line, annotation.label, box.x1, box.y1, box.x2, box.y2,
                  raw.name, sample.width, sample.height, remedy);
   };
-  if (box.empty()) {
+  if (box.empty() || (!raw.fractions && is_in_corner(box))) {
     report("empty box", "left out");
     return std::nullopt;
   }
@@ -167,7 +173,7 @@ Dataset check(Draft& draft) {
   for (RawSample& raw : draft.samples) {
     for (Annotation& annotation : raw.annotations) use_plain_spaces(annotation.label);
   }
-  merge_repeats(draft);
+  find_fractions(draft);
   Dataset dataset{labels_of(draft), {}};
   std::unordered_map<std::string, int32_t> numbers;
   for (const std::string& label : dataset.labels) numbers.emplace(label, numbers.size());

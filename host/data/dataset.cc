@@ -7,6 +7,7 @@
 
 #include "core/base/hash.h"
 #include "host/base/error.h"
+#include "host/base/file.h"
 
 namespace ocelli {
 namespace {
@@ -67,6 +68,11 @@ void renumber(Dataset& dataset, std::span<const int32_t> new_label) {
 Dataset keep_split(Dataset dataset, Split split) {
   std::erase_if(dataset.samples, [&](const Sample& sample) { return sample.split != split; });
   return dataset;
+}
+
+uint64_t content_fingerprint(const Sample& sample) {
+  const std::vector<uint8_t> bytes = read_file(sample.image);
+  return stable_hash({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
 }
 
 std::string training_fingerprint(const Dataset& dataset) {

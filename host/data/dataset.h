@@ -56,6 +56,9 @@ void renumber(Dataset& dataset, std::span<const int32_t> new_label);
 // The samples of one split, in their order.
 Dataset keep_split(Dataset dataset, Split split);
 
+// A hash of the bytes of the sample's picture: the same for a renamed, moved or copied file.
+uint64_t content_fingerprint(const Sample& sample);
+
 // Tells one training split from another by its pictures' names and sizes. A model keeps it in its
 // metadata under this key, so that `eval` knows which images the model has seen.
 std::string training_fingerprint(const Dataset& dataset);

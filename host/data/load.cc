@@ -1,10 +1,13 @@
 #include "host/data/load.h"
 
+#include <fmt/format.h>
+
 #include <array>
 #include <fstream>
 
 #include "host/data/checks.h"
-#include "host/data/formats/format.h"
+#include "host/data/coverage.h"
+#include "host/data/formats/text_rows.h"
 #include "host/data/splits.h"
 
 namespace ocelli {
@@ -22,7 +25,10 @@ std::string start_of(const Path& file) {
   start.resize(
       std::ifstream(file, std::ios::binary).read(start.data(), std::ssize(start)).gcount());
   // Without byte-order marks and UTF-16's zeros, a file in any encoding is recognised.
-  std::erase_if(start, [](unsigned char c) { return c == 0 || c > 127; });
+  std::erase(start, 0);
+  start.erase(0, start.find_first_not_of("\xEF\xBB\xBF\xFF\xFE"));
+  std::ranges::replace_if(
+      start, [](unsigned char c) { return c > 127; }, '_');
   return lower_case(start);
 }
 
@@ -35,10 +41,18 @@ void recognise(const Path& file, std::string_view start, FilesByFormat& found) {
 FilesByFormat label_files_in(const FileTree& tree) {
   FilesByFormat found;
   for (const Path& file : tree.other_files()) recognise(file, start_of(file), found);
-  for (const auto& [folder, images] : tree.images_by_folder()) {
+  for (const auto& [folder, images] : tree.images().by_folder()) {
     if (folder.filename() != "masks") continue;
     for (const Path& image : images) recognise(image, {}, found);
   }
+  // A data.yaml or a list of classes comes with other formats too, and alone holds no labels.
+  const auto has_no_labels = [](const auto& item) {
+    const std::string_view sidecar = kFormats[item.first].sidecar_extension;
+    return !sidecar.empty() && std::ranges::none_of(item.second, [&](const Path& file) {
+      return extension_of(file) == sidecar && !is_class_list(file);
+    });
+  };
+  if (found.size() > 1) std::erase_if(found, has_no_labels);
   return found;
 }
 
@@ -57,31 +71,51 @@ FilesByFormat label_files_like(const Path& file, const FileTree& tree) {
   return found;
 }
 
+bool is_structured_text(const Path& file) {
+  const std::string type = extension_of(file);
+  return type == ".json" || type == ".xml" || type == ".csv";
+}
+
 // A label file can be too damaged to be recognised. If it is named like the recognised ones, it is
-// read anyway so that the error shows. Other unrecognised files of their type are reported.
-void add_damaged(const LabelFormat& format, std::vector<Path>& files, const FilesByFormat& found,
-                 Draft& draft) {
+// read anyway so that the error shows. Returns the other unrecognised files of their type.
+std::vector<Path> add_damaged(const LabelFormat& format, std::vector<Path>& files,
+                              const FilesByFormat& found, const FileTree& tree) {
+  std::vector<Path> others;
   const std::string type = extension_of(files.front());
-  if (type != ".json" && type != ".xml" && type != ".csv") return;
+  if (!is_structured_text(files.front())) return others;
   std::set<Path> recognised, names;
   for (const auto& [any, its_files] : found) recognised.insert(its_files.begin(), its_files.end());
   for (const Path& file : files) names.insert(file.filename());
-  for (const Path& file : draft.tree.other_files()) {
+  for (const Path& file : tree.other_files()) {
     if (extension_of(file) != type || recognised.contains(file)) continue;
-    if (format.sidecar_extension.empty() ? names.contains(file.filename())
-                                         : !draft.tree.image_for(file).empty()) {
-      files.push_back(file);
-    } else {
-      draft.report("other labels", "{}: not {} boxes, so not read", file.string(), format.name);
-    }
+    const bool alike = format.sidecar_extension.empty() ? names.contains(file.filename())
+                                                        : !tree.images().for_sidecar(file).empty();
+    (alike ? files : others).push_back(file);
   }
+  return others;
 }
 
 // The folder that holds both the labels and the pictures.
 Path root_of(const Path& path) {
   const Path folder = fs::is_directory(path) ? path : path.parent_path();
   const std::string name = file_name_of(folder);
-  return name == "annotations" && folder != path ? folder.parent_path() : folder;
+  const bool of_labels = name == "annotations" || name == "labels" || name == "gt" ||
+                         name == "label_2" || name == "labeltxt";
+  return of_labels && folder != path ? folder.parent_path() : folder;
+}
+
+Error no_labels_in(const Path& given, const FileTree& tree) {
+  std::string cause = extension_of(given) == ".zip" ? ", as it is not unpacked" : "";
+  const auto suspect = std::ranges::find_if(tree.other_files(), is_structured_text);
+  if (fs::is_directory(given) && suspect != tree.other_files().end()) {
+    cause = fmt::format(": {} is empty, damaged or in another format", suspect->string());
+  }
+  std::vector<const char*> names;
+  names.reserve(kFormats.size());
+  for (const LabelFormat& format : kFormats) names.push_back(format.name);
+  return Error(
+      "{}: found no labels{}. Give the folder that holds both images and labels. Ocelli reads {}",
+      given.string(), cause, fmt::join(names, ", "));
 }
 
 void assign_splits(uint32_t seed, Inspection& inspection) {
@@ -99,31 +133,42 @@ Inspection inspect_dataset(const fs::path& given, uint32_t seed) {
   if (!fs::exists(given)) throw Error("{}: no such file or folder", given.string());
   const Path path = (fs::absolute(given).lexically_normal() / "").parent_path();
   FileTree tree(root_of(path));
+  if (std::ranges::count(tree.own_output(), path) > 0) {
+    throw Error("{}: Ocelli wrote this as a result, so it is no data set; give the set itself",
+                given.string());
+  }
   const FilesByFormat found =
       fs::is_directory(path) ? label_files_in(tree) : label_files_like(path, tree);
-  if (found.empty()) {
-    std::string names;
-    for (const LabelFormat& format : kFormats) names += fmt::format("{}, ", format.name);
-    throw Error("{}: found no labels{}. Ocelli reads {}so give a folder of those and their images",
-                given.string(), extension_of(path) == ".zip" ? ", as it is not unpacked" : "",
-                names);
-  }
+  if (found.empty()) throw no_labels_in(given, tree);
 
   auto [chosen, files] = std::pair<size_t, std::vector<Path>>(*found.begin());
   Draft draft(tree);
-  draft.partial = !fs::is_directory(path) && kFormats[chosen].sidecar_extension.empty();
+  const LabelFormat& format = kFormats[chosen];
   for (const auto& [other, unread] : found) {
     if (other == chosen) continue;
     draft.report("other labels", "{}{}: {} labels, not read; name the file to use it",
                  unread.front().string(), unread.size() > 1 ? " and more" : "",
                  kFormats[other].name);
   }
-  if (fs::is_directory(path)) add_damaged(kFormats[chosen], files, found, draft);
-  kFormats[chosen].read(files, draft);
+  const std::vector<Path> unrecognised =
+      fs::is_directory(path) ? add_damaged(format, files, found, tree) : std::vector<Path>{};
+  format.read(files, draft);
+  for (const Path& file : unrecognised) {
+    if (draft.side_files.contains(file)) continue;
+    draft.report("other labels", "{}: not {} boxes, so not read", file.string(), format.name);
+  }
+  merge_repeats(draft);
+  report_missing_images(draft);
+  if (std::ranges::none_of(draft.problems, &Problem::fatal)) {
+    // If one file was asked for, others may label the rest of the pictures.
+    const bool has_sidecars = !format.sidecar_extension.empty();
+    if (fs::is_directory(path) || has_sidecars) report_unlabelled_images(draft);
+    report_empty_majority(!has_sidecars, draft);
+  }
 
   Inspection inspection;
   inspection.dataset = check(draft);
-  inspection.layout = kFormats[chosen].name;
+  inspection.layout = format.name;
   inspection.problems = std::move(draft.problems);
   if (inspection.dataset.samples.empty() &&
       std::ranges::none_of(inspection.problems, &Problem::fatal)) {

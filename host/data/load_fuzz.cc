@@ -13,7 +13,7 @@ namespace fs = std::filesystem;
 using namespace std::string_view_literals;
 
 // Each names a set, and a file in it.
-constexpr std::array<std::pair<const char*, std::string_view>, 10> kFiles{{
+constexpr std::array<std::pair<const char*, std::string_view>, 15> kFiles{{
     {"yolo/a.txt", "0 .5 .5 .2 .2"},
     {"yolo/train.txt", "a.jpg"},
     {"yolo/obj.data", "classes=1"},
@@ -24,6 +24,11 @@ constexpr std::array<std::pair<const char*, std::string_view>, 10> kFiles{{
     {"labels/a.labels", ""},
     {"csv/a.csv", ""},
     {"carpk/Annotations/a.txt", ""},
+    {"kitti/label_2/a.txt", ""},
+    {"dota/labelTxt/a.txt", ""},
+    {"yolo/classes.txt", "a"},
+    {"open_images/classes.csv", ""},
+    {"open_images/boxes.csv", "ImageID,LabelName,XMin,XMax,YMin,YMax\na,/m/1,0,1,0,1"},
 }};
 constexpr auto kJpegHeader = "\xFF\xD8\xFF\xC0\0\x07\x08\0\x64\0\x64"sv;
 

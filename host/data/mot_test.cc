@@ -24,8 +24,20 @@ TEST(Mot, APositionIsNoClass) {
 
 TEST(Mot, NamesTheLineAtFault) {
   EXPECT_ERROR(parse_mot_rows("1,1,0,0,5,5\n1,1,0,0,nan,5", "det.txt"), "det.txt:2: expected");
-  EXPECT_ERROR(parse_mot_rows("0,1,0,0,5,5", "det.txt"), "det.txt:1: the frame");
+  EXPECT_ERROR(parse_mot_rows("-1,1,0,0,5,5", "det.txt"), "det.txt:1: the frame");
   EXPECT_ERROR(parse_mot_rows("1,1,0,0,1e30,5", "det.txt"), "beyond");
+}
+
+TEST(Mot, CountsFramesFromOne) {
+  const std::vector<MotRow> rows = parse_mot_rows("4,1,0,0,5,5\n0,1,0,0,5,5", "det.txt");
+  EXPECT_EQ(rows.at(0).frame, 5);
+  EXPECT_EQ(rows.at(1).frame, 1);
+}
+
+TEST(Mot, RefusesAFrameFarBeyondItsRows) {
+  EXPECT_ERROR(parse_mot_rows("1,1,0,0,5,5\n8000000,1,0,0,5,5", "det.txt"),
+               "det.txt:2: frame 8000000 is too late");
+  EXPECT_NO_THROW(check_frame_count(2'160'000, 50'000, "a day's det.txt"));
 }
 
 TEST(Mot, NeverTakesThousandsForAFraction) {
@@ -43,6 +55,8 @@ TEST(Mot, ReadsASequence) {
   EXPECT_EQ(sequence.width, 640);
   EXPECT_EQ(sequence.frame_rate, 7.5);
   EXPECT_EQ(sequence.image(12), "a/img1/000012.jpg");
+  EXPECT_NEAR(parse_mot_sequence("imWidth=9\nimHeight=9\nframeRate=24000/1001", "").frame_rate,
+              23.976, 1e-3);
   EXPECT_ERROR(parse_mot_sequence("imWidth=640", "seqinfo.ini"), "imHeight is missing");
 }
 

@@ -6,6 +6,7 @@
 
 #include "host/base/progress.h"
 #include "host/media/drawing.h"
+#include "host/media/drawn.h"
 
 namespace ocelli {
 namespace {
@@ -49,10 +50,10 @@ int draw_samples(const Dataset& dataset, const std::filesystem::path& folder, in
   Progress progress("Drawing", count);
   for (int i = 0; i < count; ++i) {
     const Sample& sample = *present[i * present.size() / count];
-    // The prefix keeps namesakes apart, and the set's own pictures safe if `folder` is theirs.
+    // The prefix keeps namesakes apart.
     const std::string name =
         fmt::format("{}-{}-{}.jpg", name_of(sample.split), i + 1, sample.image.stem().string());
-    write_image(folder / name, drawn(sample, dataset.labels));
+    write_drawing(free_name(folder / name, &kDrawingOutput), drawn(sample, dataset.labels));
     progress.advance();
   }
   return count;

@@ -5,13 +5,15 @@
 #include <algorithm>
 #include <fstream>
 #include <map>
+#include <numeric>
 
-#include "host/base/file.h"
+#include "host/data/sequences.h"
 
 namespace ocelli::data {
 namespace {
 
-constexpr size_t kParts = 5;
+constexpr size_t kParts = 5;              // one part is held out
+constexpr size_t kLongSequenceParts = 3;  // a sequence above a third of the set is cut by time
 
 using Group = std::vector<size_t>;
 
@@ -41,46 +43,95 @@ std::vector<Group> identical_pictures(const std::vector<Sample>& samples) {
     std::ifstream(samples[i].image, std::ios::binary).seekg(size(i) / 2).read(bytes.data(), 256);
     return stable_hash(bytes);
   };
-  const auto whole = [&](size_t i) {
-    const std::vector<uint8_t> bytes = read_file(samples[i].image);
-    return std::hash<std::string_view>{}(
-        {reinterpret_cast<const char*>(bytes.data()), bytes.size()});
-  };
+  const auto whole = [&](size_t i) { return content_fingerprint(samples[i]); };
   return refine(refine(refine({all}, size), middle), whole);
 }
 
-// Roboflow names each augmented copy of a picture NAME.rf.HASH.jpg.
-std::string source_name(const Sample& sample) {
-  const std::string name = sample.image.filename();
-  return name.substr(0, name.find(".rf."));
-}
-
-// The training samples, in groups that must stay on one side of a split.
-std::map<std::string, Group> inseparable_groups(const Dataset& dataset) {
-  std::vector<std::string> keys;
-  keys.reserve(dataset.samples.size());
-  for (const Sample& sample : dataset.samples) {
-    keys.push_back(sample.group.empty() ? source_name(sample) : sample.group);
+// Union-find over the samples' indices. A set is known by its lowest.
+class DisjointSets {
+ public:
+  explicit DisjointSets(size_t size) : parents_(size) {
+    std::iota(parents_.begin(), parents_.end(), 0);
   }
-  for (const Group& copies : identical_pictures(dataset.samples)) {
-    for (const size_t i : copies) {
-      if (dataset.samples[i].group.empty()) keys[i] = keys[copies.front()];
+
+  size_t find(size_t i) {
+    while (parents_[i] != i) i = parents_[i] = parents_[parents_[i]];
+    return i;
+  }
+
+  void join(const Group& group) {
+    for (const size_t i : group) {
+      const size_t a = find(i), b = find(group.front());
+      parents_[std::max(a, b)] = std::min(a, b);
     }
   }
-  std::map<std::string, Group> groups;
-  for (size_t i = 0; i < keys.size(); ++i) {
-    const Sample& sample = dataset.samples[i];
-    if (sample.split == Split::kTrain && !sample.image.empty()) groups[keys[i]].push_back(i);
+
+  std::map<size_t, Group> sets_of(const Group& indices) {
+    std::map<size_t, Group> sets;
+    for (const size_t i : indices) sets[find(i)].push_back(i);
+    return sets;
   }
-  return groups;
+
+ private:
+  std::vector<size_t> parents_;
+};
+
+// Moves training samples to val, and sees that training keeps half of them and some of each class.
+class Holder {
+ public:
+  Holder(Dataset& dataset, const Group& training)
+      : dataset_(dataset), total_(training.size()), in_training_(objects_in(training)) {}
+
+  bool try_to_hold(const Group& group) {
+    if (group.size() > total_ / 2 || dataset_.samples[group.front()].split == Split::kVal)
+      return false;
+    const std::map<int32_t, int> counts = objects_in(group);
+    const auto empties_class = [&](const auto& c) { return c.second == in_training_[c.first]; };
+    if (std::ranges::any_of(counts, empties_class)) return false;
+    for (const auto& [label, count] : counts) in_training_[label] -= count;
+    for (const size_t i : group) dataset_.samples[i].split = Split::kVal;
+    return true;
+  }
+
+ private:
+  std::map<int32_t, int> objects_in(const Group& group) const {
+    std::map<int32_t, int> counts;
+    for (const size_t i : group) {
+      for (const Object& object : dataset_.samples[i].objects) ++counts[object.label];
+    }
+    return counts;
+  }
+
+  Dataset& dataset_;
+  size_t total_;
+  std::map<int32_t, int> in_training_;
+};
+
+size_t share_of(size_t count) { return (count + kParts / 2) / kParts; }
+
+// Holds out whole groups in their order until a fifth of their samples is, and returns how many.
+size_t hold_whole(const std::map<uint64_t, Group>& groups, Holder& holder) {
+  size_t total = 0, held = 0;
+  for (const auto& [order, group] : groups) total += group.size();
+  const size_t wanted = std::max<size_t>(1, share_of(total));
+  for (const auto& [order, group] : groups) {
+    const bool nearer = held + (held > 0) * group.size() / 2 < wanted;
+    if (nearer && holder.try_to_hold(group)) held += group.size();
+  }
+  return held;
 }
 
-std::map<int32_t, int> objects_in(const Dataset& dataset, const Group& group) {
-  std::map<int32_t, int> counts;
-  for (const size_t i : group) {
-    for (const Object& object : dataset.samples[i].objects) ++counts[object.label];
+// Pictures with the same bytes, and Roboflow's versions of one picture.
+DisjointSets copies_among(const std::vector<Sample>& samples, const Group& training) {
+  DisjointSets copies(samples.size());
+  for (const Group& group : identical_pictures(samples)) copies.join(group);
+  std::map<std::string, Group> versions;
+  for (const size_t i : training) {
+    const std::string name = source_name(samples[i]);
+    if (name != samples[i].image.filename()) versions[name].push_back(i);
   }
-  return counts;
+  for (const auto& [name, group] : versions) copies.join(group);
+  return copies;
 }
 
 }  // namespace
@@ -105,35 +156,42 @@ void find_leaks(Inspection& inspection) {
 }
 
 void hold_out(Dataset& dataset, uint32_t seed) {
+  const std::vector<Sample>& samples = dataset.samples;
+  Group training;
+  for (size_t i = 0; i < samples.size(); ++i) {
+    if (samples[i].split == Split::kTrain && !samples[i].image.empty()) training.push_back(i);
+  }
+  // A family is what must stay together: a picture or a sequence, with all its copies.
+  DisjointSets copies = copies_among(samples, training), related = copies;
+  const std::map<std::string, Group> sequences = sequences_in(samples, training);
+  std::map<size_t, std::string> sequence_names;  // by family
+  for (const auto& [name, frames] : sequences) related.join(frames);
+  for (const auto& [name, frames] : sequences)
+    sequence_names.emplace(related.find(frames[0]), name);
+  const std::map<size_t, Group> families = related.sets_of(training);
+
+  const auto is_too_long_to_spare = [&](size_t family) {
+    return sequence_names.contains(family) && training.size() >= kParts &&
+           (families.size() < kParts ||
+            families.at(family).size() > training.size() / kLongSequenceParts);
+  };
   std::map<uint64_t, Group> shuffled;
-  std::vector<int> in_training(dataset.labels.size());
-  size_t total = 0;
-  for (auto& [key, group] : inseparable_groups(dataset)) {
-    for (const auto& [label, count] : objects_in(dataset, group)) in_training[label] += count;
-    total += group.size();
-    shuffled[stable_hash(key, seed)] = std::move(group);
+  for (const auto& [family, members] : families) {
+    if (is_too_long_to_spare(family)) continue;
+    const auto name = sequence_names.find(family);
+    Group& group = shuffled[stable_hash(
+        name == sequence_names.end() ? source_name(samples[members[0]]) : name->second, seed)];
+    group.insert(group.end(), members.begin(), members.end());
   }
-  if (shuffled.size() < kParts && total >= kParts) {
-    // Too few sequences to hold out a whole one, so hold out the last fifth of each.
-    for (const auto& [order, group] : shuffled) {
-      for (size_t i = group.size() - (group.size() + kParts / 2) / kParts; i < group.size(); ++i) {
-        dataset.samples[group[i]].split = Split::kVal;
-      }
+  Holder holder(dataset, training);
+  const bool held_whole = hold_whole(shuffled, holder) > 0;
+
+  std::map<size_t, Group> untried = copies.sets_of(training);
+  for (const auto& [name, frames] : sequences) {
+    if (held_whole && !is_too_long_to_spare(related.find(frames[0]))) continue;
+    for (const size_t i : std::span(frames).last(share_of(frames.size()))) {
+      if (const auto set = untried.extract(copies.find(i))) holder.try_to_hold(set.mapped());
     }
-    return;
-  }
-  const size_t wanted = std::max<size_t>(1, (total + kParts / 2) / kParts);
-  size_t held = 0;
-  for (const auto& [order, group] : shuffled) {
-    const std::map<int32_t, int> counts = objects_in(dataset, group);
-    const auto empties_class = [&](const auto& c) { return c.second == in_training[c.first]; };
-    if (held + (held > 0) * group.size() / 2 >= wanted || group.size() > total / 2 ||
-        std::ranges::any_of(counts, empties_class)) {
-      continue;
-    }
-    for (const auto& [label, count] : counts) in_training[label] -= count;
-    for (const size_t i : group) dataset.samples[i].split = Split::kVal;
-    held += group.size();
   }
 }
 

@@ -10,8 +10,9 @@ namespace ocelli::data {
 // Reports pictures that are in two splits, and lists the training copies as leaks.
 void find_leaks(Inspection& inspection);
 
-// Moves a fifth of the training images to val. Copies of one picture, and the frames of one
-// sequence, stay together. The choice depends only on the seed and the pictures' names and content.
+// Moves a fifth of the training images to val. Copies of one picture stay together, and so do the
+// frames of a sequence, unless it is too long to spare: then its end is held out. The choice
+// depends only on the seed and the pictures' names and content.
 void hold_out(Dataset& dataset, uint32_t seed);
 
 }  // namespace ocelli::data

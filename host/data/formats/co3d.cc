@@ -30,9 +30,10 @@ void read_mask(const Path& file, Draft& draft) {
   const std::string category = sequence.parent_path().filename();
   const Image mask = read_image(file);
   const Path image = (sequence / "images" / file.filename()).replace_extension(".jpg");
-  RawSample& sample = draft.samples.emplace_back(
-      RawSample{file, image.filename(), std::filesystem::exists(image) ? image : Path{}, mask.width,
-                mask.height});
+  RawSample& sample = draft.add(file, image.filename(),
+                                std::filesystem::exists(image) ? Candidates{image} : Candidates{});
+  sample.width = mask.width;
+  sample.height = mask.height;
   sample.group = category / sequence.filename();
   sample.annotations.push_back({category, bounds_of(mask)});
 }

@@ -6,7 +6,7 @@ namespace {
 
 void add_boxes(const Json& boxes, RawSample& sample) {
   for (const Json& box : boxes) {
-    const auto at = [&](const char* key) { return number(field(box, key), key); };
+    const auto at = [&](const char* key) { return number_at(box, key); };
     sample.annotations.push_back(
         {class_name(box, "label"), box_from_size(at("x"), at("y"), at("width"), at("height"))});
   }
@@ -14,10 +14,10 @@ void add_boxes(const Json& boxes, RawSample& sample) {
 
 void read_edge_impulse(const Path& file, Draft& draft) {
   const Json root = parse_json(file);
-  for (const Json& item : field(root, "files")) {
+  for (const Json& item : list(root, "files")) {
     RawSample& sample = draft.add_named(file, text(item, "path"));
     if (item.contains("category")) sample.split = split_named(text(item, "category"));
-    add_boxes(field(item, "boundingBoxes"), sample);
+    add_boxes(list(item, "boundingBoxes"), sample);
   }
   for (const auto& item : field(root, "boundingBoxes").items()) {
     add_boxes(item.value(), draft.add_named(file, item.key()));

@@ -7,6 +7,7 @@
 #include "host/base/error.h"
 #include "host/base/text.h"
 #include "host/data/draft.h"
+#include "host/data/formats/shapes.h"
 
 namespace ocelli::data {
 
@@ -20,32 +21,22 @@ struct LabelFormat {
 
 // A file belongs to the first format that recognises it, and of a folder with several formats the
 // first is read. So what labelling tools write comes before what people convert it to.
-#define OCELLI_LABEL_FORMATS \
-  kMotChallenge, kCarViews, kCvat, kVoc, kLabelMe, kEdgeImpulse, kCoco, kCarpk, kYolo, kCsv, kCo3d
+#define OCELLI_LABEL_FORMATS                                                                    \
+  kMotChallenge, kCarViews, kCvat, kVoc, kLabelMe, kEdgeImpulse, kLabelStudio, kVia, kCreateMl, \
+      kCoco, kCarpk, kKitti, kDota, kYolo, kOpenImages, kCsv, kCo3d
 extern const LabelFormat OCELLI_LABEL_FORMATS;
 
 // A LabelFormat::read for a format whose files can be read one at a time.
-template <void (*kRead)(const Path&, Draft&), bool kAddsUnlabelled = false>
+template <void (*kRead)(const Path&, Draft&)>
 void each_file(std::span<const Path> files, Draft& draft) {
   draft.read_each(files, [&](const Path& file) { kRead(file, draft); });
-  if (kAddsUnlabelled) draft.add_unlabelled();
 }
 
 inline bool has(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
 
-// The numbers on the first line, if it holds nothing else.
-inline std::vector<double> first_row(std::string_view start) {
-  const std::vector<Line> lines = lines_of(start);
-  return lines.empty() ? std::vector<double>{} : to_numbers(lines[0].text);
-}
-
 // A picture's stated width or height.
 inline int side_from(double pixels) { return std::clamp(pixels, 0.0, 1e9); }
-
-inline Box box_from_size(double x, double y, double width, double height) {
-  return box_from_corners(x, y, x + width, y + height);
-}
 
 }  // namespace ocelli::data

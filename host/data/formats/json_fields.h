@@ -42,6 +42,17 @@ inline double number(const Json& value, const char* what) {
   return *parsed;
 }
 
+inline double number_at(const Json& object, const char* key) {
+  return number(field(object, key), key);
+}
+
+// Null, which is as an empty list, if it is not there.
+inline const Json& list(const Json& object, const char* key) {
+  const Json& value = field(object, key);
+  if (!value.is_array() && !value.is_null()) throw Error("\"{}\" is not a list", key);
+  return value;
+}
+
 // The numbers in a list, or in a list of lists.
 inline std::vector<double> numbers(const Json& object, const char* key) {
   std::vector<double> result;
@@ -53,13 +64,13 @@ inline std::vector<double> numbers(const Json& object, const char* key) {
 
 inline bool flag(const Json& object, const char* key) {
   const Json& value = field(object, key);
-  return value == true || value == 1 || value == "1";
+  return value == true || value == 1 || value == "1" || value == "true";
 }
 
 inline void set_size(RawSample& sample, const Json& object, const char* width, const char* height) {
   if (field(object, width).is_null() || field(object, height).is_null()) return;
-  sample.width = side_from(number(field(object, width), width));
-  sample.height = side_from(number(field(object, height), height));
+  sample.width = side_from(number_at(object, width));
+  sample.height = side_from(number_at(object, height));
 }
 
 inline Json parse_json(const Path& file) try {

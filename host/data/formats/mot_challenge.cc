@@ -1,58 +1,123 @@
-// MOTChallenge: a folder for each sequence, with seqinfo.ini, gt/gt.txt and numbered frames.
+// MOTChallenge: a folder for each sequence, with gt/gt.txt and numbered frames. CVAT's export has
+// gt/labels.txt and no seqinfo.ini.
 #include "host/data/formats/format.h"
 #include "host/data/mot.h"
+#include "host/data/video_frames.h"
 
 namespace ocelli::data {
 namespace {
 
-// From gt/labels.txt, as CVAT writes it, or else MOT16's.
-std::vector<std::string> mot_classes(const Path& folder, Draft& draft) {
-  if (!std::filesystem::exists(folder / "gt/labels.txt")) {
-    return {"person",    "person on vehicle",      "car",           "bicycle",
-            "motorbike", "non-motorised vehicle",  "static person", "distractor",
-            "occluder",  "occluder on the ground", "full occluder", "reflection",
-            "crowd"};
+namespace fs = std::filesystem;
+
+std::map<int, std::string> mot_classes(const Path& folder, Draft& draft) {
+  std::map<int, std::string> names;
+  if (fs::exists(folder / "gt/labels.txt")) {
+    names = draft.read_class_list(folder / "gt/labels.txt");
+    for (const auto& [number, name] : names) draft.declared_labels.push_back(name);
+    return names;
   }
-  const std::string text = read_text(folder / "gt/labels.txt");
-  std::vector<std::string> names;
-  for (const Line& line : lines_of(text)) names.emplace_back(line.text);
-  draft.declared_labels.insert(draft.declared_labels.end(), names.begin(), names.end());
+  for (const char* name : {"person", "person on vehicle", "car", "bicycle", "motorbike",
+                           "non-motorised vehicle", "static person", "distractor", "occluder",
+                           "occluder on the ground", "full occluder", "reflection", "crowd"}) {
+    names.emplace(names.size(), name);
+  }
   return names;
 }
 
-void read_mot(const Path& info, Draft& draft) {
-  const Path folder = info.parent_path(), file = folder / "gt/gt.txt";
-  if (!std::filesystem::exists(file)) {
+// By the number that a name ends in, whatever comes before it and however many digits it has.
+std::map<int, Candidates> numbered_pictures(const Path& folder, const Draft& draft) {
+  std::map<int, Candidates> pictures;
+  for (const Path& picture : draft.tree.images().in(folder)) {
+    const std::optional<double> number = to_number(trailing_digits(picture.stem().native()));
+    if (number && *number <= kMaxMotFrames) pictures[static_cast<int>(*number)].push_back(picture);
+  }
+  return pictures;
+}
+
+// The number of the picture that is frame 1. Rows and pictures may each count from 0 or from 1.
+int first_picture(const std::map<int, Candidates>& pictures, std::span<const MotRow> rows,
+                  const Path& file, Draft& draft) {
+  if (!pictures.contains(0)) return 1;
+  if (rows.empty() || rows[0].from_zero) return 0;
+  // CVAT numbers a video's pictures from frame_000000, and its rows from 1.
+  const Path& first = pictures.at(0).front();
+  if (!to_number(first.stem().native())) return 0;
+  if (std::ranges::max(rows, {}, &MotRow::frame).frame > pictures.rbegin()->first) return 0;
+  draft.report("guess",
+               "{}: frame 1 is taken to be the picture of that number, not {}. If it is that one, "
+               "number the pictures from 1",
+               file.string(), first.string());
+  return 1;
+}
+
+void read_sequence(const Path& folder, Draft& draft) {
+  const Path file = folder / "gt/gt.txt";
+  if (!fs::exists(file)) {
     draft.report("sequence without labels", "{}: there is no gt/gt.txt; left out", folder.string());
     return;
   }
-  const MotSequence sequence = read_mot_sequence(folder);
-  const std::vector<std::string> names = mot_classes(folder, draft);
-  std::map<int, std::vector<Annotation>> frames;
-  for (const MotRow& row : read_mot_rows(file)) {
-    const size_t id = std::max(row.label, 1);
-    frames[row.frame].push_back({id <= names.size() ? names[id - 1] : std::to_string(id), row.box,
-                                 row.score == 0, false, row.line});
+  MotSequence sequence;
+  sequence.folder = folder;
+  if (fs::exists(folder / "seqinfo.ini")) sequence = read_mot_sequence(folder);
+  std::map<int, std::string> names = mot_classes(folder, draft);
+  const std::vector<MotRow> rows = read_mot_rows(file);
+  const int first_class = std::ranges::count(rows, 0, &MotRow::label) > 0 ? 0 : 1;
+  if (first_class == 0 && std::ranges::max(rows, {}, &MotRow::label).label > 0) {
+    draft.report("guess", "{}: it has a class 0, so its classes are taken to count from 0, not 1",
+                 file.string());
   }
-  // Some sets number their pictures with five or eight digits.
-  std::map<int, Path> by_number;
-  for (const Path& picture : draft.tree.images_in(sequence.image(1).parent_path())) {
-    const double frame = to_number(picture.stem().native()).value_or(0);
-    if (frame < 1 || frame > kMaxMotFrames) continue;
-    by_number[static_cast<int>(frame)] = picture;
-    frames.try_emplace(static_cast<int>(frame));
+  std::map<int, std::vector<Annotation>> frames;
+  for (const MotRow& row : rows) {
+    const int id = std::max(row.label, first_class);
+    const auto [name, unnamed] = names.emplace(id - first_class, std::to_string(id));
+    if (unnamed)
+      draft.report("unnamed class", "{}:{}: gt/labels.txt names no class {}; kept under its number",
+                   file.string(), row.line, id);
+    frames[row.frame].push_back({name->second, row.box, row.score == 0, false, row.line});
+  }
+
+  std::map<int, Candidates> pictures =
+      numbered_pictures(sequence.image(1).lexically_normal().parent_path(), draft);
+  const int offset = first_picture(pictures, rows, file, draft) - 1;
+  const Path video =
+      pictures.empty() && !frames.empty() ? find_video("", folder / "gt", draft) : Path{};
+  if (!video.empty()) {
+    const int count = std::max(sequence.length, frames.rbegin()->first);
+    for (const auto& [n, image] : extract_frames(video, count - 1, [](int) { return true; }))
+      pictures[n + 1] = {image};
+  }
+  for (const auto& [number, candidates] : pictures) {
+    if (number - offset >= 1) frames.try_emplace(number - offset);
   }
   for (auto& [frame, annotations] : frames) {
-    draft.samples.push_back({file, sequence.image(frame).filename(), by_number[frame],
-                             sequence.width, sequence.height, false, std::move(annotations),
-                             std::nullopt, folder.lexically_relative(draft.tree.root())});
+    const Candidates& found = pictures[frame + offset];
+    RawSample& sample =
+        draft.add(file, (found.empty() ? sequence.image(frame) : found[0]).filename(), found);
+    sample.width = sequence.width;
+    sample.height = sequence.height;
+    sample.annotations = std::move(annotations);
+    sample.group = folder.lexically_relative(draft.tree.root());
   }
 }
 
-bool is_mot(const Path& file, std::string_view) { return file.filename() == "seqinfo.ini"; }
+Path sequence_of(const Path& file) {
+  return file.filename() == "gt.txt" ? file.parent_path().parent_path() : file.parent_path();
+}
+
+void read_mot(std::span<const Path> files, Draft& draft) {
+  std::set<Path> done;
+  draft.read_each(files, [&](const Path& file) {
+    if (done.insert(sequence_of(file)).second) read_sequence(sequence_of(file), draft);
+  });
+}
+
+bool is_mot(const Path& file, std::string_view) {
+  return file.filename() == "seqinfo.ini" ||
+         (file.filename() == "gt.txt" && file.parent_path().filename() == "gt");
+}
 
 }  // namespace
 
-const LabelFormat kMotChallenge{"MOTChallenge", is_mot, each_file<read_mot>};
+const LabelFormat kMotChallenge{"MOTChallenge", is_mot, read_mot};
 
 }  // namespace ocelli::data

@@ -1,234 +1,121 @@
-// YOLO: a text file a picture, with rows of "class x y width height" in fractions of its size. What
-// names the classes and the splits differs: data.yaml (Ultralytics, Roboflow), obj.data and
-// obj.names (Darknet), or classes.txt (LabelImg).
-#include <yaml-cpp/yaml.h>
-
-#include "host/data/formats/format.h"
+// YOLO: a text file for each picture, with rows of "class x y width height" in fractions of its
+// size. In place of the box there may be an outline, and after it keypoints, a score and a track's
+// id.
+#include "host/data/formats/text_rows.h"
+#include "host/data/formats/yolo_config.h"
 
 namespace ocelli::data {
 namespace {
 
-namespace fs = std::filesystem;
-
 constexpr int kMaxClasses = 100'000;
 
-struct Config {
-  std::map<int, std::string> names;
-  std::vector<std::pair<Path, Split>> lists, folders;
-  int keypoint_numbers = 0;  // how many numbers follow the box in a pose set
+bool is_whole(double value) { return value == std::floor(value); }
+
+// Keypoints are x, y and a visibility of 0, 1 or 2. An outline along the frame has no 2.
+bool has_keypoints(std::span<const double> n) {
+  if (n.size() < 8 || (n.size() - 5) % 3 != 0) return false;
+  bool visible = false;
+  for (size_t i = 7; i < n.size(); i += 3) {
+    if (n[i] != 0 && n[i] != 1 && n[i] != 2) return false;
+    visible = visible || n[i] == 2;
+  }
+  return visible || n.size() > 11;
+}
+
+// Finds the box in a row's numbers. A last number of 1 may be a track's id or a point on the bottom
+// edge, and only the set's other rows can tell which. So a set with outlines may be read twice.
+class RowReader {
+ public:
+  explicit RowReader(int keypoint_numbers) : keypoint_numbers_(keypoint_numbers) {}
+
+  Box box_of(std::span<const double> n) {
+    const bool stated_pose = keypoint_numbers_ > 0 && std::ssize(n) >= 5 + keypoint_numbers_;
+    if (stated_pose || has_keypoints(n)) n = n.first(5);
+    if (n.size() > 5 && is_whole(n.back())) {
+      const bool surely_id = n.back() > kLargestFraction;
+      has_ids_ = has_ids_ || surely_id;
+      has_doubt_ = has_doubt_ || (!surely_id && n.size() == 7);
+      if (surely_id || (second_pass_ ? has_ids_ : n.size() == 7)) n = n.first(n.size() - 1);
+    }
+    if (n.size() < 7) return box_from_centre(n[1], n[2], n[3], n[4]);
+    has_outlines_ = true;
+    return box_around(n.subspan(1, (n.size() - 1) & ~size_t{1}));  // an odd number out is a score
+  }
+
+  // False if the first pass was right.
+  bool start_second_pass() { return second_pass_ = has_outlines_ && (has_ids_ || has_doubt_); }
+
+  bool guessed() const { return has_doubt_ && !has_ids_ && !has_outlines_; }
+
+ private:
+  int keypoint_numbers_;
+  bool has_ids_ = false, has_outlines_ = false, has_doubt_ = false, second_pass_ = false;
 };
 
-bool is_yaml(const Path& file) {
-  return extension_of(file) == ".yaml" || extension_of(file) == ".yml";
-}
-
-bool is_names_file(const Path& file) {
-  const std::string name = file_name_of(file);
-  return name.ends_with(".names") || name == "classes.txt" || name == "labels.txt" ||
-         name == "_darknet.labels";
-}
-
-// Paths in these files are often another machine's, so leading folders are dropped until one
-// exists.
-Path locate(std::string_view text, std::initializer_list<Path> bases) {
-  const Path path = path_from(text);
-  for (auto first = path.begin(); first != path.end(); ++first) {
-    Path rest;
-    for (auto part = first; part != path.end(); ++part) rest /= *part;
-    // Roboflow writes ../train/images for train/images.
-    for (const Path& tail :
-         {rest.native().starts_with("../") ? rest.lexically_relative("..") : rest, rest}) {
-      for (const Path& base : bases) {
-        Path found = ((base / tail).lexically_normal() / "").parent_path();
-        if (std::error_code error; fs::exists(found, error)) return found;
-      }
-    }
-  }
-  return {};
-}
-
-void add_source(const Path& file, std::string_view text, const Path& base, Split split,
-                Config& config, Draft& draft) {
-  const Path source = locate(text, {base, file.parent_path()});
-  if (source.empty()) {
-    draft.report("missing split", "{}: found no '{}' for {}", file.string(), text, name_of(split));
-  } else {
-    (fs::is_directory(source) ? config.folders : config.lists).emplace_back(source, split);
-  }
-}
-
-void read_yaml(const Path& file, Config& config, Draft& draft) {
-  const YAML::Node root = YAML::Load(read_text(file));
-  if (!root.IsMap()) throw Error("expected keys such as names and train");
-  for (const auto& item : root["names"]) {
-    const bool listed = root["names"].IsSequence();
-    config.names.emplace(listed ? std::ssize(config.names) : item.first.as<int>(),
-                         (listed ? YAML::Node(item) : item.second).as<std::string>());
-  }
-  if (const YAML::Node shape = root["kpt_shape"]) {
-    config.keypoint_numbers = shape[0].as<int16_t>() * shape[1].as<int16_t>();
-  }
-  const Path base = file.parent_path() / path_from(root["path"].as<std::string>("."));
-  for (const auto& item : root) {
-    const std::optional<Split> split = split_named(item.first.as<std::string>(""));
-    if (!split || item.second.IsNull()) continue;
-    for (const std::string& source : item.second.IsSequence()
-                                         ? item.second.as<std::vector<std::string>>()
-                                         : std::vector{item.second.as<std::string>()}) {
-      if (!source.empty()) add_source(file, source, base, *split, config, draft);
-    }
-  }
-}
-
-void read_darknet_data(const Path& file, Config& config, Draft& draft) {
-  const std::string text = read_text(file);
-  for (const Line& line : lines_of(text)) {
-    const size_t equals = line.text.find('=');
-    const std::optional<Split> split = split_named(trimmed(line.text.substr(0, equals)));
-    if (!split || equals == std::string_view::npos) continue;
-    add_source(file, csv_fields(line.text.substr(equals + 1), '\n').front(), file.parent_path(),
-               *split, config, draft);
-  }
-}
-
-void read_names(const Path& file, Config& config) {
-  const std::string text = read_text(file);
-  std::map<int, std::string> names;
-  for (const Line& line : lines_of(text)) names.emplace(names.size(), line.text);
-  if (config.names.empty()) config.names = names;
-  if (names != config.names) throw Error("names other classes than the files before it");
-}
-
-// A folder or list that is given for both train and val counts as train only.
-void drop_repeated_sources(std::vector<std::pair<Path, Split>>& sources) {
-  std::ranges::stable_sort(sources, {}, &std::pair<Path, Split>::second);
-  std::set<Path> seen;
-  std::erase_if(sources, [&](const auto& source) { return !seen.insert(source.first).second; });
-}
-
-Config read_config(std::span<const Path> files, Draft& draft) {
-  Config config;
-  std::vector<Path> described;
-  std::ranges::copy_if(files, std::back_inserter(described), is_yaml);
-  if (!described.empty()) {
-    const Path chosen = std::ranges::min(described, {}, [](const Path& file) {
-      return std::pair(std::ranges::distance(file), file.stem() != "data");
-    });
-    for (const Path& file : described) {
-      if (file != chosen)
-        draft.report("other labels", "{}: not read; name it to use it", file.string());
-    }
-    draft.read_each({&chosen, 1}, [&](const Path& file) { read_yaml(file, config, draft); });
-  } else {
-    std::ranges::copy_if(
-        draft.tree.other_files(), std::back_inserter(described),
-        [](const Path& file) { return is_names_file(file) || extension_of(file) == ".data"; });
-    draft.read_each(described, [&](const Path& file) {
-      is_names_file(file) ? read_names(file, config) : read_darknet_data(file, config, draft);
-    });
-    if (config.lists.empty()) config.lists = split_lists_among(draft.tree.other_files());
-  }
-  drop_repeated_sources(config.lists);
-  drop_repeated_sources(config.folders);
-  return config;
-}
-
-// A row is a box, a box and a score, or an outline.
-Box box_of(std::span<const double> n) {
-  if (n.size() > 5) return box_around(n.first(n.size() & ~size_t{1}));
-  return box_from_corners(n[0] - n[2] / 2, n[1] - n[3] / 2, n[0] + n[2] / 2, n[1] + n[3] / 2);
-}
-
-void read_rows(RawSample& sample, Config& config, Draft& draft) {
-  const std::string text = read_text(sample.label_file);
-  sample.fractions = true;
-  for (const Line& line : lines_of(text)) {
-    if (line.text.starts_with('#')) continue;
-    const auto fail = [&](const char* cause) {
-      return Error("{}:{}: {}: '{}'", sample.label_file.string(), line.number, cause,
-                   excerpt(line.text));
-    };
-    auto n = to_numbers(line.text);
-    if (config.keypoint_numbers > 0 && std::ssize(n) == 5 + config.keypoint_numbers) n.resize(5);
-    if (n.size() < 5) throw fail("expected the numbers class, x, y, width, height");
-    if (n[0] < 0 || n[0] >= kMaxClasses || n[0] != std::floor(n[0])) {
-      throw fail("the class must be a whole number from 0");
-    }
-    if (std::ranges::all_of(std::span(n).subspan(1, 4), [](double value) { return value > 1; })) {
-      throw fail("the box is in pixels, but must be in fractions of the image's size");
-    }
-    const int id = static_cast<int>(n[0]);
-    const auto [name, unnamed] = config.names.emplace(id, std::to_string(id));
-    if (unnamed) {
-      draft.report("unnamed class",
-                   "{}:{}: no data.yaml or classes.txt names class {}; kept as '{}'",
-                   sample.label_file.string(), line.number, id, id);
-    }
-    sample.annotations.push_back(
-        {name->second, box_of(std::span(n).subspan(1)), false, false, line.number});
-  }
-}
-
-bool is_below(const Path& file, const Path& folder) {
-  return file.native().starts_with((folder / "").native());
-}
-
-// Brings in the folders that the config names, wherever they are, and their labels.
-void add_folders(const Config& config, FileTree& tree) {
-  for (const auto& [folder, split] : config.folders) {
-    tree.add(folder);
-    std::string labels = (folder / "").native();
-    if (const size_t at = labels.rfind("/images/"); at != std::string::npos) {
-      labels.replace(at, 8, "/labels/").pop_back();
-      if (fs::is_directory(labels)) tree.add(labels);
-    }
-  }
-}
-
-void apply_folders(const Config& config, Draft& draft) {
-  if (config.folders.empty()) return;
-  std::erase_if(draft.samples, [&](RawSample& sample) {
-    size_t innermost = 0;
-    for (const auto& [folder, split] : config.folders) {
-      if (!is_below(sample.image, folder) || folder.native().size() < innermost) continue;
-      innermost = folder.native().size();
-      sample.split = split;
-    }
-    if (sample.split || sample.image.empty() || !config.lists.empty()) return false;
-    draft.report("image in no list", "{}: outside the folders that the YAML file names; left out",
-                 sample.image.string());
-    return true;
+std::vector<Path> label_files_among(std::span<const Path> recognised, const FileTree& tree) {
+  const std::unordered_set<std::string> known(recognised.begin(), recognised.end());
+  std::vector<Path> files;
+  std::ranges::copy_if(tree.other_files(), std::back_inserter(files), [&](const Path& file) {
+    return extension_of(file) == ".txt" && !is_class_list(file) &&
+           (known.contains(file) || file_name_of(file.parent_path()) == "labels" ||
+            !tree.images().for_sidecar(file).empty());
   });
+  return files;
 }
 
-void read_yolo(std::span<const Path> files, Draft& draft) {
-  Config config = read_config(files, draft);
-  add_folders(config, draft.tree);
-  const std::set<Path> recognised(files.begin(), files.end());
-  std::vector<Path> label_files;
-  for (const Path& file : draft.tree.other_files()) {
-    if (extension_of(file) != ".txt" || is_names_file(file)) continue;
-    if (recognised.contains(file) || file_name_of(file.parent_path()) == "labels" ||
-        !draft.tree.image_for(file).empty()) {
-      label_files.push_back(file);
+// Until here a label is its class's number.
+void name_classes(std::map<int, std::string> names, Draft& draft) {
+  for (RawSample& sample : draft.samples) {
+    sample.fractions = true;
+    for (Annotation& annotation : sample.annotations) {
+      const auto [name, unnamed] = names.emplace(std::stoi(annotation.label), annotation.label);
+      if (unnamed) {
+        draft.report("unnamed class",
+                     "{}:{}: no data.yaml or classes.txt names class {}; kept under its number",
+                     sample.label_file.string(), annotation.line, annotation.label);
+      }
+      annotation.label = name->second;
     }
   }
-  draft.read_each(label_files,
-                  [&](const Path& file) { read_rows(draft.add_for_sidecar(file), config, draft); });
-  draft.add_unlabelled();
-  apply_folders(config, draft);
-  draft.apply_lists(config.lists);
-  for (const auto& [id, name] : config.names) draft.declared_labels.push_back(name);
+  for (const auto& [id, name] : names) draft.declared_labels.push_back(name);
+}
+
+void read_yolo(std::span<const Path> recognised, Draft& draft) {
+  const YoloConfig config = read_yolo_config(recognised, draft);
+  const std::vector<Path> files = label_files_among(recognised, draft.tree);
+  RowReader reader(config.keypoint_numbers);
+  const auto parse = [&](const Line& row) {
+    const std::vector<double> n = to_numbers(row.text);
+    if (n.size() < 5) throw Error("expected the numbers class, x, y, width, height");
+    if (n[0] < 0 || n[0] >= kMaxClasses || !is_whole(n[0]))
+      throw Error("the class must be a whole number from 0");
+    if (std::min(n[3], n[4]) > kLargestFraction)
+      throw Error("the box is in pixels, but must be in fractions of the image's size");
+    return Annotation{std::to_string(static_cast<int>(n[0])), reader.box_of(n)};
+  };
+  const size_t problems_before = draft.problems.size();
+  read_rows(files, parse, draft);
+  if (reader.start_second_pass()) {
+    draft.samples.clear();
+    draft.problems.resize(problems_before);
+    read_rows(files, parse, draft);
+  } else if (reader.guessed()) {
+    draft.report("guess",
+                 "{}: rows of seven numbers that end in 0 or 1 are taken for a box, a score and a "
+                 "track's id, not for a triangle",
+                 files.front().parent_path().string());
+  }
+  name_classes(config.names, draft);
+  apply_splits(config, draft);
 }
 
 bool is_yolo(const Path& file, std::string_view start) {
-  if (is_yaml(file))
-    return (has(start, "names:") || has(start, "names\":") || has(start, "names :")) &&
-           !has(start, "epochs:");
-  if (extension_of(file) == ".data") return has(start, "classes");
-  if (file.filename() == "gt.txt" || file.filename() == "det.txt") return false;  // MOTChallenge
-  return extension_of(file) == ".txt" &&
-         (file_name_of(file) == "classes.txt" || first_row(start).size() >= 5);
+  if (is_yolo_config(file, start)) return true;
+  if (extension_of(file) != ".txt" || file.filename() == "gt.txt" || file.filename() == "det.txt")
+    return false;
+  // Rows that end in -1 are MOTChallenge's, as `fuse` and `count` write them.
+  const std::vector<double> n = to_numbers(first_row(start));
+  return n.size() >= 5 && (n.size() != 10 || n.back() != -1);
 }
 
 }  // namespace

@@ -74,7 +74,11 @@ void add_camera(const fs::path& folder, MotCameras& cameras) {
     cameras.notes.push_back(recording.name +
                             " has scores outside [0, 1], so its range was mapped to that");
   }
+  if (!rows.empty() && rows[0].from_zero) {
+    cameras.notes.push_back(recording.name + " counts frames from 0, so 1 was added to each");
+  }
 
+  check_frame_count(sequence.length, rows.size(), folder / "seqinfo.ini");
   recording.frames.resize(sequence.length);
   for (const MotRow& row : rows) {
     if (row.box.width() < 0 || row.box.height() < 0) {
