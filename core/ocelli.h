@@ -258,7 +258,8 @@ typedef struct {
   uint32_t id;                /* the same on every camera that shares the object; 0 for none */
   uint16_t seen_by;           /* bit 0 is this camera, and bit 1 + i the peer in slot i */
   bool still;
-  bool confirmed; /* seen often enough to be counted */
+  bool confirmed; /* likely enough to exist to be counted */
+  uint32_t track; /* this camera's own number for the path, which stays if `id` changes; or 0 */
 } ocelli_object;
 
 enum { OCELLI_PEER_ABSENT, OCELLI_PEER_LEARNING, OCELLI_PEER_CALIBRATED };
@@ -308,7 +309,7 @@ ocelli_error ocelli_fuser_restore(ocelli_fuser* fuser, const void* bytes, size_t
 
 typedef struct {
   void* opaque[4];
-  uint32_t more[690];
+  uint32_t more[780];
 } ocelli_counter;
 
 /* Over a line drawn from left to right, "in" is downwards. */

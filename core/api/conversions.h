@@ -1,6 +1,7 @@
 // The values of ocelli.h as the core's own. What is wrong with one is left for the core to name.
 #pragma once
 
+#include "core/fusion/fuser.h"
 #include "core/fusion/zones/counting.h"
 #include "core/ocelli.h"
 #include "core/vision/pipeline.h"

@@ -25,16 +25,6 @@ struct FuserOptions {
   float max_age_seconds = 1.5F;
 };
 
-struct FusedObject {
-  Detection detection;  // in my pixels
-  ObjectId id = 0;      // the same on every camera that shares the object; 0 beyond capacity
-  // Bit 0 is this camera and bit 1 + i is `peer(i)`. With none set, it is hidden from all, and the
-  // box is where it should be by now.
-  uint16_t seen_by = 0;
-  bool still = false;
-  bool confirmed = false;  // seen often enough to be counted
-};
-
 enum class PeerState : uint8_t {
   kAbsent,     // the slot is empty
   kLearning,   // no geometry is known, so its boxes are not used

@@ -1,6 +1,7 @@
 // How one node is set up.
 #pragma once
 
+#include "core/fusion/fuser.h"
 #include "core/fusion/wbf.h"
 #include "core/fusion/zones/counting.h"
 #include "core/vision/pipeline.h"

@@ -253,7 +253,8 @@ void Node::end_frame(Span<const Detection> own) {
                                             peers_.fuse(report.frame, own, scratch_.objects));
     report.objects = objects.first(bring_forward(objects, config_.min_score));
     report.candidates = objects;
-    report.passages = {passages, counter_.update(captured_, objects, passages)};
+    report.passages = {passages,
+                       std::min(counter_.update(captured_, objects, passages), kMaxPassages)};
     for (size_t i = 0; i < config_.zones.size(); ++i) counts[i] = counter_.counts(i);
     report.zones = {counts, config_.zones.size()};
   }

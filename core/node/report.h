@@ -59,7 +59,7 @@ struct Report {
   Span<const fusion::FusedObject> objects;
   PeerReport peers[fusion::kMaxPeers];
   Span<const fusion::Counts> zones;  // since boot, in the order of the profile's
-  // This frame's, for a fusion::FleetCount. Their times are the low 32 bits of the node's clock.
+  // This frame's, for a hub to merge. Their times are the low 32 bits of the node's clock.
   Span<const fusion::Passage> passages;
 
   Metrics metrics;

@@ -44,7 +44,7 @@ std::vector<FusedView> fuse(const Options& options, std::span<const Recording> r
     throw Error("--method wbf does not track, so it cannot count zones and lines");
   }
   for (const std::string& text : options.points) {
-    chosen.ground_points.push_back(parse_ground_points(text, recordings));
+    chosen.ground_points.push_back(parse_ground_points(text, cameras_of(recordings)));
   }
   if (!options.state.empty()) {
     chosen.prepare = [&](size_t camera, Fuser& fuser) {
@@ -64,9 +64,9 @@ int execute(const Options& options) {
   std::vector<Place> places;
   places.reserve(options.zones.size() + options.lines.size());
   for (const std::string& text : options.zones)
-    places.push_back(parse_place(text, false, recordings));
+    places.push_back(parse_place(text, false, cameras_of(recordings)));
   for (const std::string& text : options.lines)
-    places.push_back(parse_place(text, true, recordings));
+    places.push_back(parse_place(text, true, cameras_of(recordings)));
 
   const std::vector<FusedView> views = fuse(options, recordings);
   const std::vector<PlaceCount> counts = count_places(places, recordings, views);

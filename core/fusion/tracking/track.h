@@ -1,11 +1,10 @@
 // One object in my view: its box, its identity, and each camera's vote for it.
 #pragma once
 
+#include "core/fusion/object.h"
 #include "core/fusion/tracking/motion.h"
 
 namespace ocelli::fusion {
-
-inline constexpr int kMaxPeers = 8;
 
 // Who saw something: this camera, or the peer in slot `source - 1`.
 inline constexpr int kOwn = 0, kSources = 1 + kMaxPeers;

@@ -6,8 +6,6 @@
 
 namespace ocelli::fusion {
 
-inline constexpr int kMaxTracks = 64;
-
 class Tracker {
  public:
   static constexpr int8_t kUntracked = -1;

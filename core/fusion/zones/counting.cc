@@ -1,36 +1,18 @@
 #include "core/fusion/zones/counting.h"
 
-#include <iterator>
-
 namespace ocelli::fusion {
 namespace {
 
-// An object has to be this far past an edge, in its own sizes, so that jitter counts nothing.
-constexpr float kMargin = 0.1F;
-constexpr float kForgetSeconds = 3;
+// An object has to be this far past an edge, in its own heights, so that jitter counts nothing.
+constexpr float kMargin = 0.07F;
+// A new track continues one that was lost within this many of its sizes, and this many seconds.
+constexpr float kContinueSizes = 0.5F, kContinueSeconds = 3;
 
-float distance_to_edge(Point p, Point a, Point b) {
-  const Point edge = b - a;
-  const float along = std::clamp(dot(p - a, edge) / (dot(edge, edge) + 1e-9F), 0.0F, 1.0F);
-  const Point gap = p - a - along * edge;
-  return root(dot(gap, gap));
-}
-
-// The distance from the shape's outline: positive inside a zone, and on a line's "in" side.
-float depth_in(const Shape& shape, Point p) {
-  if (shape.is_line()) {
-    const Point edge = shape.points[1] - shape.points[0];
-    return cross(edge, p - shape.points[0]) / root(dot(edge, edge));
-  }
-  bool inside = false;
-  float nearest = 1e9F;
-  for (int i = 0; i < shape.count; ++i) {
-    const Point a = shape.points[i], b = shape.points[(i + 1) % shape.count];
-    if ((a.y > p.y) != (b.y > p.y) && (cross(b - a, p - a) > 0) == (b.y > a.y)) inside = !inside;
-    nearest = std::min(nearest, distance_to_edge(p, a, b));
-  }
-  return inside ? nearest : -nearest;
-}
+// Seconds.
+constexpr float kStartSeconds = 2;    // for the detector to find what was there from the start
+constexpr float kPresentSeconds = 1;  // for which a hidden object is still inside
+constexpr float kLeaveSeconds = 4;    // after which it has left its zones
+constexpr float kForgetSeconds = 12;  // after which it cannot complete a crossing
 
 void set_bit(uint8_t& mask, size_t bit, bool value) {
   mask = (mask & ~(1U << bit)) | static_cast<unsigned>(value) << bit;
@@ -38,77 +20,128 @@ void set_bit(uint8_t& mask, size_t bit, bool value) {
 
 bool bit_of(uint8_t mask, size_t bit) { return (mask >> bit & 1) != 0; }
 
+// Callers that make their own objects need not number their tracks.
+uint32_t track_of(const FusedObject& object) {
+  return object.track != 0 ? object.track : object.id;
+}
+
+// A guess at where a moving object went is no sighting. A parked one is where it was.
+bool is_sighting(const FusedObject& object) {
+  return object.id != 0 && (object.seen_by != 0 || (object.still && object.confirmed));
+}
+
 }  // namespace
 
 Status Counter::add(const Shape& shape) {
   if (shape_count_ == kMaxShapes)
     return OCELLI_ERROR(kNoRoom, "a camera has at most 8 zones and lines");
-  if (shape.count < 2 || shape.count > Shape::kMaxPoints) {
-    return OCELLI_ERROR(kInvalidArgument, "a line has 2 points, and a zone 3 to 12");
-  }
-  float extent = 0;
-  for (int i = 1; i < shape.count; ++i) {
-    const Point a = shape.points[i - 1] - shape.points[0], b = shape.points[i] - shape.points[0];
-    extent += shape.is_line() ? dot(b, b) : magnitude(cross(a, b));
-  }
-  const bool has_extent = extent > 0 && extent < 1e18F;
-  if (!has_extent) return OCELLI_ERROR(kInvalidArgument, "the line or zone has no extent");
+  OCELLI_TRY(shape.check());
   shapes_[shape_count_++] = shape;
   return {};
 }
 
-// An object may change its identity, as when cameras first agree on it. It then takes over the
-// entry of one that has vanished from the same place.
-Counter::Visitor* Counter::recognise(const FusedObject& object, Point foot,
-                                     Span<const FusedObject> all) {
-  Visitor* found = nullptr;
-  float nearest = square(std::max(object.detection.box.width(), object.detection.box.height()) / 2);
-  for (Visitor& visitor : visitors_) {
-    if (visitor.id == object.id) return &visitor;
-  }
-  for (Visitor& visitor : visitors_) {
-    const float distance = dot(visitor.foot - foot, visitor.foot - foot);
-    if (visitor.id == 0) {
-      if (!found) found = &visitor;
-    } else if (distance < nearest && visitor.label == object.detection.label &&
-               std::none_of(all.begin(), all.end(), [&](const FusedObject& other) {
-                 return other.id == visitor.id && other.seen_by != 0;
-               })) {
-      nearest = distance;
-      found = &visitor;
-    }
-  }
-  if (!found) return nullptr;
-  if (found->id == 0) *found = {0, foot, 0, static_cast<int16_t>(object.detection.label)};
-  found->id = object.id;
-  return found;
+Status Counter::use_memory(Span<uint8_t> memory, size_t objects) {
+  if (objects < capacity() || objects > kMostLentTracks)
+    return OCELLI_ERROR(kInvalidArgument, "the capacity can only grow, up to 30,000 objects");
+  if (memory.size() < memory_bytes(objects) || reinterpret_cast<uintptr_t>(memory.data()) % 4 != 0)
+    return OCELLI_ERROR(kNoRoom, "the memory is too small, or not aligned to 4");
+  Allotment allotment(memory.data());
+  visitors_.move_to(allotment, objects);
+  return {};
 }
 
-void Counter::record(const Visitor& visitor, size_t shape, bool in, Log& log) {
-  Counts& counts = counts_[shape];
-  ++(in ? counts.in : counts.out);
-  if (!shapes_[shape].is_line()) counts.inside = counts.in - counts.out;
-  if (log.count == log.passages.size()) return;
-  log.passages[log.count++] = {visitor.id, log.time, static_cast<uint16_t>(shape), in};
+Counter::Visitor* Counter::find(uint32_t track) {
+  Visitor* const found =
+      std::lower_bound(visitors().begin(), visitors().end(), track,
+                       [](const Visitor& visitor, uint32_t key) { return visitor.track < key; });
+  return found != visitors().end() && found->track == track ? found : nullptr;
+}
+
+// When full, it gives up the entry that matters least: never one that is in a zone's count.
+Counter::Visitor* Counter::admit(const FusedObject& object, Millis time) {
+  if (size_ == capacity()) {
+    uint8_t zones = 0;
+    for (size_t i = 0; i < shape_count_; ++i) set_bit(zones, i, !shapes_[i].is_line());
+    Visitor* spare = nullptr;
+    float best = object.confirmed ? 0 : kForgetSeconds;
+    for (Visitor& visitor : visitors()) {
+      const float unseen = magnitude(seconds_between(visitor.seen, time));
+      const float worthless = unseen + (visitor.confirmed ? 0 : kForgetSeconds);
+      if (worthless <= best || (visitor.in & zones) != 0) continue;
+      best = worthless;
+      spare = &visitor;
+    }
+    if (!spare) return nullptr;
+    std::copy(spare + 1, visitors().end(), spare);
+    --size_;
+  }
+  Visitor* place = visitors_.data() + size_++;
+  for (; place != visitors_.data() && place[-1].track > track_of(object); --place)
+    *place = place[-1];
+  *place = {track_of(object), ++visits_, 0, foot_of(object.detection.box), time};
+  place->from_start = phase_ == Phase::kStarting;
+  return place;
+}
+
+// Takes over the sides of a lost visitor that this one turns out to be: one with its identity, or
+// else one that vanished from the place where it appeared.
+void Counter::continue_lost(Visitor& visitor, const FusedObject& object, Millis time) {
+  const Box& box = object.detection.box;
+  Visitor* found = nullptr;
+  float nearest =
+      visitor.confirmed ? 0 : square(kContinueSizes * std::max(box.width(), box.height()));
+  for (Visitor& lost : visitors()) {
+    if (lost.seen == time || !lost.confirmed) continue;
+    if (lost.id == object.id) {
+      found = &lost;
+      break;
+    }
+    const float distance = dot(lost.foot - visitor.foot, lost.foot - visitor.foot);
+    if (distance < nearest && lost.label == object.detection.label &&
+        seconds_between(lost.seen, time) < kContinueSeconds) {
+      nearest = distance;
+      found = &lost;
+    }
+  }
+  if (!found) return;
+  if (visitor.has_passed) {  // both paths have counted, so only the old one's zones are left to end
+    found->id = 0;
+    return;
+  }
+  const uint32_t track = visitor.track;
+  visitor = *found;
+  visitor.track = track;
+  visitor.seen = time;
+  visitor.has_passed = false;
+  *found = {found->track, ++visits_, 0, found->foot, found->seen};
+}
+
+void Counter::record(Visitor& visitor, size_t shape, bool in, Millis time, Log& log) {
+  ++(in ? counts_[shape].in : counts_[shape].out);
+  visitor.has_passed = true;
+  if (log.count++ >= log.passages.size()) return;
+  log.passages[log.count - 1] = {visitor.id, time,          static_cast<uint8_t>(shape),
+                                 in,         visitor.label, visitor.visit};
 }
 
 void Counter::move(Visitor& visitor, Point foot, float margin, Log& log) {
   for (size_t i = 0; i < shape_count_; ++i) {
     const Shape& shape = shapes_[i];
-    if (shape.label >= 0 && shape.label != visitor.label) continue;
-    const float depth = depth_in(shape, foot);
-    const bool in = depth > 0;
-    if (shape.is_line() && in != (depth_in(shape, visitor.foot) > 0)) {
-      const Point step = foot - visitor.foot;
-      set_bit(visitor.through, i,
-              cross(step, shape.points[0] - foot) * cross(step, shape.points[1] - foot) <= 0);
-    }
-    const bool known = bit_of(visitor.known, i);
-    // Something parked on a zone's edge has to be on one side or the other.
-    if (magnitude(depth) < margin && (known || shape.is_line())) continue;
-    if (in != bit_of(visitor.in, i) &&
-        (!shape.is_line() || (known && bit_of(visitor.through, i)))) {
-      record(visitor, i, in, log);
+    const float depth = shape.depth(foot);
+    const bool known = bit_of(visitor.known, i), wanted = shape.counts(visitor.label);
+    bool in = depth > 0;
+    if (shape.is_line()) {
+      if (in != (shape.depth(visitor.foot) > 0))
+        set_bit(visitor.through, i, shape.spans(visitor.foot, foot));
+      if (magnitude(depth) < margin) continue;
+      if (known && wanted && in != bit_of(visitor.in, i) && bit_of(visitor.through, i))
+        record(visitor, i, in, log.time, log);
+    } else {
+      // Something parked on a zone's edge has to be on one side or the other.
+      if (known && magnitude(depth) < margin) continue;
+      in = in && wanted;
+      if (in != bit_of(visitor.in, i) && (known || !visitor.from_start))
+        record(visitor, i, in, log.time, log);
     }
     set_bit(visitor.known, i, true);
     set_bit(visitor.in, i, in);
@@ -117,78 +150,54 @@ void Counter::move(Visitor& visitor, Point foot, float margin, Log& log) {
 }
 
 size_t Counter::update(Millis time, Span<const FusedObject> objects, Span<Passage> passages) {
-  Log log = {time, passages};
+  if (phase_ == Phase::kIdle) started_ = time;
+  const bool starts =
+      phase_ != Phase::kRunning && magnitude(seconds_between(started_, time)) < kStartSeconds;
+  phase_ = starts ? Phase::kStarting : Phase::kRunning;
+  // First marks all that are present, so that none of them is taken for lost.
   for (const FusedObject& object : objects) {
-    if (object.id == 0) continue;
-    const Box& box = object.detection.box;
-    const Point foot = {box.centre_x(), box.y2};
-    // A guess at where a hidden object went keeps its entry, but counts nothing.
-    if (!object.confirmed || object.seen_by == 0) {
-      for (Visitor& visitor : visitors_) {
-        if (visitor.id == object.id) visitor.seen = time;
-      }
-    } else if (Visitor* const visitor = recognise(object, foot, objects)) {
+    if (Visitor* const visitor = is_sighting(object) ? find(track_of(object)) : nullptr)
       visitor->seen = time;
-      move(*visitor, foot, kMargin * box.height(), log);
-    }
   }
-  for (Visitor& visitor : visitors_) {
-    if (visitor.id == 0 || magnitude(seconds_between(visitor.seen, time)) < kForgetSeconds)
+  Log log = {time, passages};
+  uncounted_ = 0;
+  for (const FusedObject& object : objects) {
+    if (!is_sighting(object)) continue;
+    Visitor* visitor = find(track_of(object));
+    if (!visitor) visitor = admit(object, time);
+    uncounted_ += !visitor && object.confirmed;
+    if (!visitor) continue;
+    if (!object.confirmed) {
+      if (visitor->confirmed) visitor->seen = time - static_cast<Millis>(1000 * kLeaveSeconds);
       continue;
-    for (size_t i = 0; i < shape_count_; ++i) {
-      if (!shapes_[i].is_line() && bit_of(visitor.in, i)) record(visitor, i, false, log);
     }
-    visitor = {};
+    if (visitor->id != object.id) continue_lost(*visitor, object, time);
+    visitor->id = object.id;
+    visitor->label = static_cast<int16_t>(object.detection.label);
+    const float margin = kMargin * object.detection.box.height();
+    if (!visitor->confirmed) move(*visitor, visitor->foot, margin, log);
+    visitor->confirmed = true;
+    move(*visitor, foot_of(object.detection.box), margin, log);
   }
+  end_frame(log);
   return log.count;
 }
 
-// Another camera's report is of the same passage if it names the same object. Cameras do not always
-// agree on a name, so one at nearly the same moment is too.
-FleetCount::Crossing* FleetCount::find(uint32_t camera_bit, const Passage& passage) {
-  constexpr float kSameName = 8, kSameMoment = 3;  // seconds
-  Crossing* same = nullptr;
-  float best = kSameMoment;
-  for (Crossing& crossing : recent_) {
-    if (crossing.cameras == 0 || (crossing.cameras & camera_bit) != 0 ||
-        crossing.passage.in != passage.in)
-      continue;
-    float apart = magnitude(seconds_between(crossing.passage.time, passage.time));
-    if (crossing.passage.id == passage.id && apart < kSameName) apart -= kSameName;
-    if (apart < best) {
-      best = apart;
-      same = &crossing;
+void Counter::end_frame(Log& log) {
+  for (Counts& counts : counts_) counts.inside = 0;
+  size_t kept = 0;
+  for (Visitor& visitor : visitors()) {
+    const float unseen = magnitude(seconds_between(visitor.seen, log.time));
+    for (size_t i = 0; i < shape_count_; ++i) {
+      if (shapes_[i].is_line() || !bit_of(visitor.in, i)) continue;
+      counts_[i].inside += unseen < kPresentSeconds && visitor.id != 0;
+      if (unseen < kLeaveSeconds) continue;
+      record(visitor, i, false, visitor.seen, log);
+      set_bit(visitor.in, i, false);
     }
+    if (unseen < kForgetSeconds) visitors_[kept++] = visitor;
   }
-  return same;
-}
-
-bool FleetCount::count(Crossing& crossing) {
-  if (crossing.counted) return false;
-  crossing.counted = true;
-  ++totals_[crossing.passage.in];
-  return true;
-}
-
-bool FleetCount::add(CameraId camera, const Passage& passage) {
-  const uint32_t bit = 1U << camera % 32;
-  if (Crossing* const same = find(bit, passage)) {
-    same->cameras |= bit;
-    return count(*same);
-  }
-  std::copy_backward(recent_, std::end(recent_) - 1, std::end(recent_));
-  recent_[0] = {passage, bit};
-
-  Crossing* latest[12];  // of this camera
-  size_t size = 0, in_company = 0;
-  for (Crossing& crossing : recent_) {
-    if ((crossing.cameras & bit) == 0 || size == std::size(latest)) continue;
-    latest[size++] = &crossing;
-    in_company += __builtin_popcount(crossing.cameras) >= 3;
-  }
-  if (3 * in_company > size) return false;
-  for (Crossing* const crossing : Span<Crossing*>(latest, size)) count(*crossing);
-  return true;
+  size_ = kept;
 }
 
 }  // namespace ocelli::fusion

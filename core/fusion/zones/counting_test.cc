@@ -19,6 +19,11 @@ class Counting : public ::testing::Test {
   std::vector<uint32_t> counts() const {
     return {counter_.counts(0).in, counter_.counts(0).out, counter_.counts(0).inside};
   }
+  // What appears from now on was not there from the start.
+  void SetUp() override {
+    counter_.update(now_ - 5000, {});
+    counter_.update(now_, {});
+  }
   using Expected = std::vector<uint32_t>;
 
   Counter counter_;
@@ -69,34 +74,6 @@ TEST_F(Counting, RefusesShapesWithoutExtentAndTooMany) {
   EXPECT_FALSE(counter_.add({{{0, 0}, {1, 1}, {2, 2}}, 3}).ok());
   for (int i = 0; i < Counter::kMaxShapes; ++i) EXPECT_TRUE(counter_.add(kLine).ok());
   EXPECT_FALSE(counter_.add(kLine).ok());
-}
-
-TEST(FleetCount, CountsAPassageOnceHoweverManyCamerasReportIt) {
-  FleetCount fleet;
-  EXPECT_TRUE(fleet.add(1, {7, 1000, 0, true}));
-  EXPECT_TRUE(fleet.add(1, {8, 1100, 0, true}));   // walks beside it
-  EXPECT_FALSE(fleet.add(2, {7, 4000, 0, true}));  // late, but the same name
-  EXPECT_FALSE(fleet.add(3, {9, 1200, 0, true}));  // another name, but the same moment
-  EXPECT_TRUE(fleet.add(2, {7, 9000, 0, false}));
-  EXPECT_EQ(fleet.in(), 2U);
-  EXPECT_EQ(fleet.out(), 1U);
-}
-
-TEST(FleetCount, OutvotesOneCameraOfThreeButLosesNothingWhenTheOthersStop) {
-  FleetCount fleet;
-  ObjectId id = 0;
-  const auto pass = [&](CameraId cameras) {
-    ++id;
-    for (CameraId camera = 1; camera <= cameras; ++camera)
-      fleet.add(camera, {id, 20'000 * id, 0, true});
-    return fleet.in();
-  };
-  for (uint32_t i = 1; i <= 20; ++i) EXPECT_EQ(pass(3), i);
-  EXPECT_EQ(pass(1), 20U);
-  EXPECT_EQ(pass(2), 21U);
-  for (int i = 0; i < 12; ++i) pass(3);
-  for (int i = 0; i < 9; ++i) pass(1);
-  EXPECT_EQ(pass(1), 43U);
 }
 
 }  // namespace

@@ -35,6 +35,19 @@ void tally(Camera& camera, const node::Report& report, bool continuous, wire::Ti
   camera.heard = now;
 }
 
+fusion::Occupancy occupancy_of(const Camera& camera, const CameraZone& zone) {
+  fusion::Occupancy occupancy = {camera.id, zone.counts.inside, {}};
+  for (const fusion::FusedObject& object : camera.objects) {
+    if (!fusion::occupies(object, zone.shape)) continue;
+    occupancy.occupants.push_back({object.id, {}});
+    auto& seen_by = occupancy.occupants.back().seen_by;
+    for (int slot = 0; slot < fusion::kMaxPeers; ++slot) {
+      if ((object.seen_by >> (1 + slot) & 1) != 0) seen_by.push_back(camera.report.peers[slot].id);
+    }
+  }
+  return occupancy;
+}
+
 }  // namespace
 
 std::string Camera::label(int32_t index) const {
@@ -176,6 +189,7 @@ void Overview::tick(wire::Time now, const node::Counters& packets) {
 FleetState Overview::state() const {
   const std::lock_guard lock(mutex_);
   FleetState state = state_;
+  std::map<std::string, std::vector<fusion::Occupancy>> occupancies;
   for (const auto& [id, camera] : state.cameras) {
     for (const CameraZone& zone : camera->zones) {
       Place& place = state.places[zone.name];
@@ -183,8 +197,8 @@ FleetState Overview::state() const {
       place.counts.in = zone.counts.in;
       place.counts.out = zone.counts.out;
       place.seen |= camera->is_seeing();
-      if (camera->is_seeing())
-        place.counts.inside = std::max(place.counts.inside, zone.counts.inside);
+      if (camera->is_seeing() && !place.is_line)
+        occupancies[zone.name].push_back(occupancy_of(*camera, zone));
       // One camera's own totals are whole, whereas passages come only in the reports that arrive.
       if (++place.cameras == 1) continue;
       const auto merged = passages_.find(zone.name);
@@ -192,6 +206,8 @@ FleetState Overview::state() const {
       place.counts.out = merged == passages_.end() ? 0 : merged->second.out();
     }
   }
+  for (const auto& [name, cameras] : occupancies)
+    state.places[name].counts.inside = fusion::count_inside(cameras);
   return state;
 }
 

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "core/node/report.h"
+#include "host/fleet/tally/tally.h"
 #include "host/media/image.h"
 
 namespace ocelli::fleet {
@@ -102,7 +103,7 @@ class Overview {
   FleetState state_;
   std::map<wire::NodeId, node::Presence> presence_;  // which may be told before the profile
   std::map<wire::NodeId, bool> continuous_;          // its next report follows on from its last
-  std::map<std::string, fusion::FleetCount> passages_;
+  std::map<std::string, fusion::PassageTally> passages_;
 };
 
 }  // namespace ocelli::fleet

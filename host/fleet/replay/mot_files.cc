@@ -130,7 +130,7 @@ std::string to_mot_rows(const FusedView& view, bool with_classes) {
 void save_calibration(const fs::path& folder, std::span<const Recording> recordings,
                       std::span<const FusedView> views) {
   for (size_t i = 0; i < views.size(); ++i) {
-    const std::optional<Fuser>& fuser = views[i].fuser;
+    const auto& fuser = views[i].fuser;
     if (!fuser) return;
     std::vector<uint8_t> bytes(Fuser::kMaxStateBytes);
     bytes.resize(fuser->save(bytes));

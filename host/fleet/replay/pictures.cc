@@ -129,7 +129,7 @@ Image plot_geometry(std::span<const Recording> recordings, std::span<const Fused
   constexpr int kRow = kTitleHeight + kPanelHeight, kColumn = kPanelWidth + kGap;
   Image sheet(kGap + columns * kColumn, rows * kRow + kTitleHeight, kBackground);
   for (int row = 0; row < rows; ++row) {
-    const std::optional<Fuser>& fuser = views[row].fuser;
+    const auto& fuser = views[row].fuser;
     for (int slot = 0; fuser && slot < columns; ++slot) {
       const Peer peer = fuser->peer(slot);
       if (peer.state == PeerState::kAbsent) continue;

@@ -6,29 +6,15 @@
 #include <string_view>
 #include <vector>
 
-#include "core/fusion/zones/counting.h"
 #include "host/fleet/replay/replay.h"
 
 namespace ocelli::fusion {
 
-// One camera's drawing of a place. Drawings with one name are of the same place.
-struct Place {
-  std::string name;
-  size_t camera = 0;
-  Shape shape;
-};
-
 // "CAMERA:NAME:x1,y1,x2,y2,...", with two points if `is_line` and at least three if not.
-Place parse_place(std::string_view text, bool is_line, std::span<const Recording> recordings);
+Place parse_place(std::string_view text, bool is_line, std::span<const CameraInfo> cameras);
 
 // "CAMERA:PEER:" and four times "x,y,x,y": a point on the ground in the camera, then in the peer.
-GroundPoints parse_ground_points(std::string_view text, std::span<const Recording> recordings);
-
-struct PlaceCount {
-  std::string name;
-  bool is_line = false;
-  Counts counts;  // `inside` is at the end
-};
+GroundPoints parse_ground_points(std::string_view text, std::span<const CameraInfo> cameras);
 
 // One for each name, with every passage counted once across the cameras.
 std::vector<PlaceCount> count_places(std::span<const Place> places,

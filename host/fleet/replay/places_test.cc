@@ -46,7 +46,7 @@ TEST(Places, ALineDrawnOnEveryCameraCountsEachCrossingOnce) {
     for (size_t i = 0; i < 3; ++i) {
       places[i] = parse_place(fmt::format("cam{}:gate:{},{}", i + 1, pixels(scene, i, {-4, 0}),
                                           pixels(scene, i, {4, 0})),
-                              true, scene.recordings);
+                              true, cameras_of(scene.recordings));
       truth += passages({&places[i], 1}, ideal) / 3;
     }
     const double counted = passages(places, replay(scene.recordings));
@@ -65,7 +65,7 @@ TEST(Places, FourPointsCalibrateBothCamerasAtOnce) {
     text += pixels(scene, 0, p) + "," + pixels(scene, 1, p) + ",";
   text.pop_back();
   ReplayOptions options;
-  options.ground_points = {parse_ground_points(text, scene.recordings)};
+  options.ground_points = {parse_ground_points(text, cameras_of(scene.recordings))};
   const std::vector<FusedView> views = replay(scene.recordings, options);
   EXPECT_GT(mean_precision(scene, views), mean_precision(scene) + 0.15);
   EXPECT_PRED_FORMAT2(::testing::IsSubstring, "at 0 s", summary_text(scene.recordings, views, {}));
@@ -74,7 +74,7 @@ TEST(Places, FourPointsCalibrateBothCamerasAtOnce) {
 }
 
 TEST(Places, NamesWhatIsWrong) {
-  const std::vector<Recording> cameras = {{"a", {640, 480}, 1, 0, {}}};
+  const std::vector<CameraInfo> cameras = {{"a", {640, 480}}};
   EXPECT_ERROR(parse_place("a:gate", true, cameras), "CAMERA:NAME:x1,y1,x2,y2");
   EXPECT_ERROR(parse_place("b:gate:1,2,3,4", true, cameras), "no camera 'b'");
   EXPECT_ERROR(parse_place("a:yard:1,2,3,4", false, cameras), "a line has 2 points");

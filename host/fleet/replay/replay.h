@@ -1,16 +1,7 @@
-// Fuses recorded detections as a live fleet would have: one Fuser a camera, frames in the order of
-// their times, and nothing passed between cameras but observations.
+// Plays whole recordings of detections through a Site.
 #pragma once
 
-#include <cstdint>
-#include <functional>
-#include <optional>
-#include <span>
-#include <string>
-#include <vector>
-
-#include "core/fusion/fuser.h"
-#include "core/fusion/wbf.h"
+#include "host/fleet/replay/site.h"
 
 namespace ocelli::fusion {
 
@@ -24,47 +15,19 @@ struct Recording {
   double seconds(size_t index) const { return start_seconds + index / frame_rate; }
 };
 
-enum class Method : uint8_t {
-  kAuto,   // learn the geometry, fuse and track
-  kTrack,  // track each camera by itself, as a control
-  kWbf     // weighted boxes fusion, in raw pixels
-};
+std::vector<CameraInfo> cameras_of(std::span<const Recording> recordings);
 
-struct GroundPoints {
-  size_t camera = 0, peer = 0;
-  PointPair pairs[4];
-};
-
-struct ReplayOptions {
-  Method method = Method::kAuto;
-  WbfOptions wbf;
+struct ReplayOptions : SiteOptions {
   // Earlier passes over the same frames, which only calibrate. With any, the result is not causal.
   int calibration_passes = 0;
-  std::vector<GroundPoints> ground_points;  // each serves both of its cameras
-  // Called with each camera's index and its new Fuser, as to restore its state.
-  std::function<void(size_t, Fuser&)> prepare;
-  // The seconds that the next observation takes to arrive, or nothing if it is lost. Default: 0.
-  std::function<std::optional<double>()> delay;
-  std::function<void(const Observation&)> on_observation;  // each, as it is sent
-  std::function<void()> on_frame;                          // for progress
-};
-
-struct SeenObject : FusedObject {
-  std::vector<uint16_t> cameras;  // the indices of those that saw it, in rising order
-};
-
-// The moment at which a camera calibrated a peer, or lost it.
-struct CalibrationEvent {
-  size_t peer = 0;
-  double seconds = 0;
-  bool calibrated = false;
+  std::function<void()> on_frame;  // for progress
 };
 
 struct FusedView {
   std::vector<std::vector<SeenObject>> frames;  // best first
   std::vector<CalibrationEvent> events;
-  std::optional<Fuser> fuser;   // as it ended; a peer's CameraId is its index. None for kWbf
-  int64_t detections_sent = 0;  // of sizeof(PackedDetection) bytes each
+  std::shared_ptr<const Fuser> fuser;  // as Site::fuser() ended
+  int64_t detections_sent = 0;         // of sizeof(PackedDetection) bytes each
 
   std::vector<std::vector<Detection>> detections() const;
 };

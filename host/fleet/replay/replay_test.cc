@@ -45,7 +45,7 @@ TEST(Replay, FusionBeatsTrackingWhichBeatsOneCameraInScenesOfManyKinds) {
 TEST(Replay, LearnsTheTrueGroundPlaneAndSharesIdentities) {
   const Scene scene = generate_scene({.cameras = 2});
   const std::vector<FusedView> views = replay(scene.recordings);
-  const Peer peer = views[0].fuser.value().peer(0);  // NOLINT(*-optional-access)
+  const Peer peer = views[0].fuser->peer(0);
   ASSERT_EQ(peer.state, PeerState::kCalibrated);
   for (const Point metres : {Point{0, 0}, {3, 2}, {-3, 2}, {0, -3}}) {
     const Point error =

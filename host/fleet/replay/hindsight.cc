@@ -1,0 +1,100 @@
+#include "host/fleet/replay/hindsight.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace ocelli::fusion {
+namespace {
+
+// Seconds.
+constexpr double kLongestGap = 6;   // that is interpolated
+constexpr double kLongestWait = 3;  // before confirmation, that still counts as the object
+constexpr double kLookAhead = 0.2;  // of the sighting that a box is smoothed with
+
+// A score's share for an interpolated box, and the most for a track that was never confirmed.
+constexpr float kHiddenShare = 0.7F, kMostUnconfirmed = 0.2F;
+
+Box between(const Box& a, const Box& b, float share) {
+  return {std::lerp(a.x1, b.x1, share), std::lerp(a.y1, b.y1, share), std::lerp(a.x2, b.x2, share),
+          std::lerp(a.y2, b.y2, share)};
+}
+
+}  // namespace
+
+// Moves the track's sightings since its new identity was last seen. In a swap there are none.
+void Hindsight::rename(const SeenObject& object, ObjectId from) {
+  std::deque<Sighting>&source = paths_[from].held, &target = paths_[object.id].held;
+  auto first = source.end();
+  while (first != source.begin() && (target.empty() || first[-1].frame > target.back().frame))
+    --first;
+  target.insert(target.end(), first, source.end());
+  source.erase(first, source.end());
+}
+
+void Hindsight::push(TrackedFrame frame) {
+  const auto is_sighting = [](const SeenObject& o) {
+    return o.id != 0 && (o.seen_by != 0 || o.still);
+  };
+  for (const SeenObject& object : frame.objects) {
+    if (!is_sighting(object)) continue;
+    Name& name = names_[object.track];
+    if (name.id != 0 && name.id != object.id) rename(object, name.id);
+    name = {object.id, frame.seconds};
+  }
+  for (const SeenObject& object : frame.objects) {
+    if (!is_sighting(object)) continue;
+    std::deque<Sighting>& held = paths_[object.id].held;
+    for (auto old = held.rbegin(); object.confirmed && old != held.rend(); ++old) {
+      if (old->object.confirmed || frame.seconds - old->seconds > kLongestWait) break;
+      old->object.confirmed = true;
+      old->object.detection.score = std::max(old->object.detection.score, object.detection.score);
+    }
+    held.push_back({frame.index, frame.seconds, object});
+  }
+  std::erase_if(frame.objects, [](const SeenObject& object) { return object.id != 0; });
+  frames_.push_back(std::move(frame));
+}
+
+SeenObject Hindsight::smoothed(const Path& path) { return path.held.front().object; }
+
+TrackedFrame Hindsight::pop() {
+  TrackedFrame frame = std::move(frames_.front());
+  frames_.pop_front();
+  for (auto& [id, path] : paths_) {
+    if (path.held.empty()) continue;
+    const Sighting& next = path.held.front();
+    SeenObject object;
+    if (next.frame == frame.index) {
+      object = smoothed(path);
+      if (!object.confirmed)
+        object.detection.score = std::min(object.detection.score, kMostUnconfirmed);
+      path.released = next;
+      path.held.pop_front();
+    } else {
+      if (!path.released) continue;
+      const Sighting& last = *path.released;
+      const double gap = next.seconds - last.seconds;
+      if (gap > kLongestGap || !last.object.confirmed || !next.object.confirmed) continue;
+      object = last.object;
+      const Detection &from = last.object.detection, &to = next.object.detection;
+      object.detection.box =
+          between(from.box, to.box, static_cast<float>((frame.seconds - last.seconds) / gap));
+      object.detection.score = kHiddenShare * std::min(from.score, to.score);
+      object.seen_by = 0;
+      object.cameras.clear();
+    }
+    object.id = id;
+    frame.objects.push_back(std::move(object));
+  }
+  std::erase_if(paths_, [&](const auto& entry) {
+    const Path& path = entry.second;
+    return path.held.empty() &&
+           (!path.released || frame.seconds - path.released->seconds > kLongestGap);
+  });
+  std::erase_if(names_, [&](const auto& entry) { return entry.second.seconds < frame.seconds; });
+  std::ranges::stable_sort(frame.objects, {},
+                           [](const SeenObject& o) { return -o.detection.score; });
+  return frame;
+}
+
+}  // namespace ocelli::fusion

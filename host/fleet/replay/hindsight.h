@@ -1,0 +1,45 @@
+// Corrects one camera's recent frames by what follows them, as only recorded footage allows.
+//
+// An object's rows get the identity that it ends up with, count from its first sighting once it is
+// confirmed, and are interpolated where it was hidden. Guesses that nothing bore out are dropped.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <unordered_map>
+
+#include "host/fleet/replay/site.h"
+
+namespace ocelli::fusion {
+
+class Hindsight {
+ public:
+  void push(TrackedFrame frame);
+  // The oldest frame that is held.
+  TrackedFrame pop();
+
+ private:
+  struct Sighting {
+    size_t frame = 0;
+    double seconds = 0;
+    SeenObject object;
+  };
+  // The sightings of one identity.
+  struct Path {
+    std::deque<Sighting> held;
+    std::optional<Sighting> released;  // the last
+  };
+  struct Name {
+    ObjectId id = 0;
+    double seconds = 0;  // when the track was last seen
+  };
+
+  void rename(const SeenObject& object, ObjectId from);
+  static SeenObject smoothed(const Path& path);
+
+  std::deque<TrackedFrame> frames_;  // with only the boxes that have no track
+  std::map<ObjectId, Path> paths_;
+  std::unordered_map<uint32_t, Name> names_;  // by track
+};
+
+}  // namespace ocelli::fusion
