@@ -23,8 +23,8 @@ std::vector<FusedView> replay_by(Method method, const Scene& scene) {
 }
 
 Table heading() {
-  return {{"scene", "alone", "WBF", "tracking", "fused", "pairs", "median s", "s an id",
-           "ids agree", "us a frame"}};
+  return {{"scene", "alone", "WBF", "tracking", "fused", "pairs", "median s", "IDF1", "ids agree",
+           "us a frame"}};
 }
 
 std::vector<std::string> measure(const std::string& name, const Scene& scene,
@@ -45,7 +45,7 @@ std::vector<std::string> measure(const std::string& name, const Scene& scene,
   const bool in_step = std::ranges::all_of(scene.recordings, [&](const Recording& recording) {
     return recording.start_seconds == 0 && recording.frames.size() == views[0].frames.size();
   });
-  const IdentityScore identities = in_step ? score_identities(scene, views) : IdentityScore();
+  const IdentityScore identities = in_step ? score_identities(scene, views, 0) : IdentityScore();
   return {name,
           figure(mean_precision(scene)),
           figure(mean_precision(scene, replay_by(Method::kWbf, scene))),
@@ -53,7 +53,7 @@ std::vector<std::string> measure(const std::string& name, const Scene& scene,
           figure(mean_precision(scene, views)),
           fmt::format("{}/{}", times.size(), views.size() * (views.size() - 1)),
           times.empty() ? "-" : fmt::format("{:.0f}", times[times.size() / 2]),
-          in_step ? fmt::format("{:.0f}", identities.seconds_a_switch) : "-",
+          in_step ? figure(identities.f1) : "-",
           in_step ? fmt::format("{:.2f}", identities.agreement) : "-",
           fmt::format("{:.0f}", microseconds / frames)};
 }

@@ -242,7 +242,7 @@ enum {
 /* Make it static: it is too large for a small stack. */
 typedef struct {
   void* opaque[32];
-  uint32_t more[11950];
+  uint32_t more[12400];
 } ocelli_fuser;
 
 typedef struct {
@@ -291,6 +291,15 @@ bool ocelli_fuser_receive(ocelli_fuser* fuser, const ocelli_observation* observa
  */
 size_t ocelli_fuser_fuse(ocelli_fuser* fuser, ocelli_object* objects, size_t capacity);
 
+/* How many likely objects of the last frame there was no room to track, and so to count. */
+size_t ocelli_fuser_untracked(const ocelli_fuser* fuser);
+
+/* Between frames, makes room for more than OCELLI_MAX_TRACKS objects, up to 30,000. `memory` is
+ * aligned to 4, and must last until the next such call has returned. */
+size_t ocelli_fuser_memory_bytes(size_t objects);
+ocelli_error ocelli_fuser_use_memory(ocelli_fuser* fuser, void* memory, size_t bytes,
+                                     size_t objects);
+
 ocelli_peer ocelli_fuser_peer(const ocelli_fuser* fuser, int32_t slot);
 
 /* Calibrates a peer at once, from four points on the ground in each camera's pixels. */
@@ -327,6 +336,11 @@ ocelli_error ocelli_counter_add(ocelli_counter* counter, const ocelli_point* poi
 
 void ocelli_counter_update(ocelli_counter* counter, uint32_t time, const ocelli_object* objects,
                            size_t count);
+
+/* As for a fuser. */
+size_t ocelli_counter_memory_bytes(size_t objects);
+ocelli_error ocelli_counter_use_memory(ocelli_counter* counter, void* memory, size_t bytes,
+                                       size_t objects);
 
 /* All zero if there is no such shape. */
 ocelli_counts ocelli_counter_counts(const ocelli_counter* counter, size_t shape);
@@ -445,7 +459,7 @@ typedef struct {
 /* Make it static too. */
 typedef struct {
   ocelli_fuser opaque;
-  uint64_t more[2900];
+  uint64_t more[3300];
 } ocelli_node;
 
 /* Copies `board` and `config`. The node must not be moved afterwards. */

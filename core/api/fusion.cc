@@ -51,6 +51,17 @@ size_t ocelli_fuser_fuse(ocelli_fuser* fuser, ocelli_object* objects, size_t cap
   return inside<Fuser>(fuser).fuse(same_layout<FusedObject>(objects, capacity));
 }
 
+size_t ocelli_fuser_untracked(const ocelli_fuser* fuser) {
+  return inside<Fuser>(fuser).untracked();
+}
+
+size_t ocelli_fuser_memory_bytes(size_t objects) { return Fuser::memory_bytes(objects); }
+
+ocelli_error ocelli_fuser_use_memory(ocelli_fuser* fuser, void* memory, size_t bytes,
+                                     size_t objects) {
+  return to_error(inside<Fuser>(fuser).use_memory({static_cast<uint8_t*>(memory), bytes}, objects));
+}
+
 ocelli_peer ocelli_fuser_peer(const ocelli_fuser* fuser, int32_t slot) {
   if (slot < 0 || slot >= fusion::kMaxPeers) return {};
   const fusion::Peer peer = inside<Fuser>(fuser).peer(slot);
@@ -92,6 +103,14 @@ ocelli_error ocelli_counter_add(ocelli_counter* counter, const ocelli_point* poi
 void ocelli_counter_update(ocelli_counter* counter, uint32_t time, const ocelli_object* objects,
                            size_t count) {
   inside<Counter>(counter).update(time, same_layout<const FusedObject>(objects, count));
+}
+
+size_t ocelli_counter_memory_bytes(size_t objects) { return Counter::memory_bytes(objects); }
+
+ocelli_error ocelli_counter_use_memory(ocelli_counter* counter, void* memory, size_t bytes,
+                                       size_t objects) {
+  return to_error(
+      inside<Counter>(counter).use_memory({static_cast<uint8_t*>(memory), bytes}, objects));
 }
 
 ocelli_counts ocelli_counter_counts(const ocelli_counter* counter, size_t shape) {

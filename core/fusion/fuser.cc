@@ -1,60 +1,55 @@
 #include "core/fusion/fuser.h"
 
+#include <tuple>
+
 namespace ocelli::fusion {
 namespace {
 
-constexpr float kLowestScore = 0.01F;   // of an object that I do not see myself
-constexpr float kLowestShared = 0.02F;  // of a detection that is worth sending
-
-// What a peer's vote and a detection beyond kMaxSharedDetections count for, beside my own vote.
-constexpr float kPeerWeight = 0.55F, kSurplusWeight = 0.6F;
+constexpr float kLowestScore = 0.01F;    // of an object that I do not see myself
+constexpr float kUntrackedShare = 0.6F;  // of its score, for a box without a track
 
 // Cortex-M4 cycles for the work that cannot be put off, measured among 30 objects.
 constexpr int32_t kFrameCycles = 240'000, kPeerCycles = 90'000, kBoxCycles = 10'000;
 // Enough to test a peer or two, so that a move is noticed however busy the scene.
 constexpr int32_t kLeastSpare = 450'000;
 
-// A tracker does best if it allows for a detector's worse boxes: this many times the usual variance
-// of the foot, and these of the log height and log shape.
-constexpr float kFootNoise = 2.4F, kHeightNoise = square(0.07F), kShapeNoise = square(0.14F);
-
-bool is_valid(const Detection& detection, FrameSize frame) {
-  const Box whole = {0, 0, static_cast<float>(frame.width), static_cast<float>(frame.height)};
-  const Box& box = detection.box;
-  return detection.score > 0 && detection.label >= 0 && detection.label <= INT16_MAX &&
-         box.width() < 4 * whole.x2 && box.height() < 4 * whole.y2 && overlap_area(box, whole) > 0;
-}
-
-// Adds `item` to the first `count` of `list`, which keeps the best that fit, in order.
-template <typename Item, typename Better>
-void rank(const Item& item, Span<Item> list, size_t& count, const Better& better) {
-  size_t i = count;
-  if (count < list.size()) ++count;
-  for (; i > 0 && better(item, list[i - 1]); --i) {
-    if (i < count) list[i] = list[i - 1];
-  }
-  if (i < count) list[i] = item;
-}
-
-bool outscores(const Detection* a, const Detection* b) {
-  return a->score != b->score ? a->score > b->score : a < b;
-}
-
-// Returns how many there are.
-size_t choose_best(Span<const Detection> detections, FrameSize frame,
-                   const Detection* (&best)[kMaxSharedDetections]) {
-  size_t count = 0;
-  for (const Detection& detection : detections) {
-    if (is_valid(detection, frame)) rank<const Detection*>(&detection, best, count, outscores);
-  }
-  return count;
+// Any order that is the same on every target.
+bool comes_first(const FusedObject& a, const FusedObject& b) {
+  const auto key = [](const FusedObject& object) {
+    const auto& [box, score, label] = object.detection;
+    return std::tuple(-score, object.id, label, box.x1, box.y1, box.x2, box.y2);
+  };
+  return key(a) < key(b);
 }
 
 }  // namespace
 
 // Fibonacci hashing spreads the cameras' ranges of identities apart.
 Fuser::Fuser(CameraId camera, const FuserOptions& options)
-    : camera_(camera), options_(options), tracker_(camera * 0x9E3779B1U >> 12), random_(camera) {}
+    : camera_(camera),
+      frame_cycles_(options.frame_cycles),
+      max_age_seconds_(options.max_age_seconds),
+      tracker_(camera * 0x9E3779B1U >> 12, options.model, options.object_score),
+      calibrator_(camera) {}
+
+size_t Fuser::memory_bytes(size_t objects) {
+  const size_t kept =
+      sizeof(Track) + sizeof(uint32_t) + sizeof(int16_t) + kSources * sizeof(PackedDetection);
+  const size_t scratch = sizeof(Measurement) + 2 * sizeof(int16_t);
+  return (objects + 1) * (kept + scratch) + Tracker::scratch_bytes(objects);
+}
+
+Status Fuser::use_memory(Span<uint8_t> memory, size_t objects) {
+  if (objects < capacity() || objects > kMostLentTracks)
+    return OCELLI_ERROR(kInvalidArgument, "the capacity can only grow, up to 30,000 objects");
+  if (memory.size() < memory_bytes(objects) || reinterpret_cast<uintptr_t>(memory.data()) % 4 != 0)
+    return OCELLI_ERROR(kNoRoom, "the memory is too small, or not aligned to 4");
+  scratch_ = Allotment(memory.data());
+  tracker_.move_to(scratch_, objects);
+  own_.move_to(scratch_, objects);
+  for (Neighbour& neighbour : neighbours_.slots()) neighbour.shared.move_to(scratch_, objects);
+  return {};
+}
 
 bool Fuser::meet(CameraId camera, bool overlaps) {
   Neighbour* const neighbour = camera == camera_ ? nullptr : neighbours_.admit(camera, overlaps);
@@ -73,8 +68,8 @@ bool Fuser::receive(const Observation& observation) {
   neighbour->heard = neighbour->unread = true;
   neighbour->silent = 0;
   neighbour->captured = observation.captured;
-  neighbour->count = std::min<size_t>(observation.detections.size(), kMaxSharedDetections);
-  std::copy_n(observation.detections.begin(), neighbour->count, neighbour->shared);
+  neighbour->count = std::min<size_t>(observation.detections.size(), neighbour->shared.capacity());
+  std::copy_n(observation.detections.begin(), neighbour->count, neighbour->shared.data());
   return true;
 }
 
@@ -96,167 +91,181 @@ Observation Fuser::see(Millis captured, FrameSize frame, Span<const Detection> d
   fused_ = false;
   now_ = captured;
   neighbours_.advance(std::min(interval_, 10.0F));
-  unsure_seconds_ = std::max(unsure_seconds_ - interval_, 0.0F);
-  tracker_.advance(interval_);
-
-  const Detection* best[kMaxSharedDetections];
-  const size_t count = choose_best(detections, frame, best);
-  detections_ = detections;
-
-  Measurement measurements[kMaxSharedDetections];
-  for (size_t i = 0; i < count; ++i) {
-    const NormalisedDetection detection = plane_.detection({*best[i]});
-    measurements[i] = {detection, kFootNoise * detection.foot_box.jitter(), kHeightNoise,
-                       kShapeNoise};
-  }
-  int8_t tracks[kMaxSharedDetections];
-  tracker_.observe(kOwn, {measurements, count}, 0, plane_, tracks);
-
-  shared_count_ = 0;
-  for (size_t i = 0; i < count; ++i) {
-    untracked_[i] = tracks[i] == Tracker::kUntracked;
-    if (best[i]->label >= kMaxLabels || best[i]->score < kLowestShared) continue;
-    SharedDetection shared = {*best[i]};
-    if (!untracked_[i]) {
-      const Track& track = tracker_.tracks()[tracks[i]];
-      shared = {*best[i], track.id(), track.still(), track.settled()};
-    }
-    shared_tracks_[shared_count_] = tracks[i];
-    shared_[shared_count_++] = pack(shared, frame);
-  }
-  return {camera_, captured, frame, {shared_, shared_count_}};
+  calibrator_.advance(interval_);
+  tracker_.advance(interval_, plane_);
+  own_.track(detections, plane_, tracker_, scratch_);
+  return {camera_, captured, frame, own_.shared()};
 }
 
-void Fuser::take_votes(int slot, float offset) {
+void Fuser::forget_objects() {
+  tracker_.clear();
+  for (Neighbour& neighbour : neighbours_.slots()) neighbour.heard = neighbour.unread = false;
+  started_ = false;
+  fused_ = true;
+}
+
+void Fuser::take_votes(int slot) {
   Neighbour& neighbour = neighbours_.slots()[slot];
   const Projector projector(neighbour.calibration.trusted()->mapping);
-  Measurement measurements[kMaxSharedDetections];
-  uint8_t origins[kMaxSharedDetections];
+  Allotment scratch = scratch_;
+  Buffer<Measurement, kMaxSharedDetections> boxes(scratch, neighbour.count);
+  Buffer<uint16_t, kMaxSharedDetections> origins(scratch, neighbour.count);
+  Buffer<int16_t, kMaxSharedDetections> matches(scratch, neighbour.count);
   size_t count = 0;
-  const float weight = kPeerWeight * std::max(neighbour.calibration.confidence(), 0.01F);
-  Projection projection;
-  for (int i = 0; i < neighbour.count; ++i) {
-    const NormalisedDetection detection = neighbour.detection(i);
-    if (!(detection.score > 0) || !projector.project(detection.foot_box, projection) ||
-        !projection.lands_in(plane_))
-      continue;
-    origins[count] = i;
-    measurements[count] = neighbour.transfer.apply(detection, projection, neighbour.plane);
-    measurements[count++].seen.score *= weight * neighbour.transfer.record(detection.label);
+  for (uint16_t i = 0; i < neighbour.count; ++i) {
+    const NormalisedDetection theirs = neighbour.detection(i);
+    if (theirs.score > 0 && tracker_.wants(theirs.score, theirs.label) &&
+        neighbour.carry(theirs, projector, plane_, boxes[count])) {
+      origins[count++] = i;
+    }
   }
-  int8_t tracks[kMaxSharedDetections];
-  tracker_.observe(1 + slot, {measurements, count}, offset - neighbour.transfer.lag(), plane_,
-                   tracks);
-
-  // A few pairs a frame are plenty to learn from.
-  int pairs_left = 8;
-  const size_t first = random_.below(static_cast<int>(count));
-  for (size_t k = 0; k < count && pairs_left > 0; ++k) {
-    const size_t m = (first + k) % count;
-    if (learn(neighbour, projector, neighbour.detection(origins[m]), measurements[m].seen,
-              tracks[m], offset))
-      --pairs_left;
-  }
+  const float offset = seconds_between(now_, neighbour.captured) - neighbour.transfer.lag();
+  tracker_.observe({1 + slot, offset, neighbour.camera < camera_}, {boxes.data(), count}, scratch,
+                   matches.data());
+  calibrator_.learn_transfer(neighbour, projector, own_view(), {boxes.data(), count},
+                             origins.data(), matches.data());
 }
 
+// Boxes beyond a microcontroller's capacity are on a host, which has the time.
 int32_t Fuser::spare_cycles() const {
-  int32_t spare =
-      options_.frame_cycles - kFrameCycles - kBoxCycles * static_cast<int32_t>(shared_count_);
+  const auto cycles = [](size_t boxes) {
+    return kBoxCycles * static_cast<int32_t>(boxes > kMaxSharedDetections ? 0 : boxes);
+  };
+  int32_t spare = frame_cycles_ - kFrameCycles - cycles(own_.shared().size());
   for (const Neighbour& neighbour : neighbours_.slots()) {
     if (neighbour.unread && neighbour.calibration.trusted())
-      spare -= kPeerCycles + kBoxCycles * neighbour.count;
+      spare -= kPeerCycles + cycles(neighbour.count);
   }
   return std::max(spare, kLeastSpare);
+}
+
+void Fuser::follow_calibration(int slot) {
+  if (!calibrator_.take_change(neighbours_.slots()[slot])) return;
+  tracker_.forget(1 + slot);
+  ++revision_;
 }
 
 size_t Fuser::fuse(Span<FusedObject> objects) {
   if (fused_) return 0;
   fused_ = true;
-  const float max_age = std::max(options_.max_age_seconds, std::min(2 * interval_, 6.0F));
-  // In a busy frame there is no time for everything, so searches and peers take turns.
-  int32_t spare = spare_cycles();
-  const bool search_first =
-      random_.below(3) == 0 && neediest() && spare >= Calibration::kLeastSearch;
-  const int32_t reserved = search_first ? Calibration::kLeastSearch : 0;
-  spare -= reserved;
-  const bool helped = has_partners();
-  const int first = random_.below(kMaxPeers);
+  const float max_age = std::max(max_age_seconds_, std::min(2 * interval_, 6.0F));
+  const int first = calibrator_.begin(neighbours_, spare_cycles());
+  const bool helped = calibrator_.has_partners(neighbours_);
   for (int turn = 0; turn < kMaxPeers; ++turn) {
     const int slot = (first + turn) % kMaxPeers;
     Neighbour& neighbour = neighbours_.slots()[slot];
-    const float offset = seconds_between(now_, neighbour.captured);
-    if (neighbour.heard && magnitude(offset) > max_age) {
+    if (neighbour.heard && magnitude(seconds_between(now_, neighbour.captured)) > max_age) {
       neighbour.heard = neighbour.unread = false;  // so a wrong time stamp blocks no later one
       tracker_.expire(1 + slot);
     }
     const bool was_trusted = neighbour.calibration.trusted() != nullptr;  // and so is paid for
     const bool waits = !was_trusted && helped;
-    if (neighbour.unread && !waits) calibrate(neighbour, Basis::kOwnBoxes, spare);
+    if (neighbour.unread && !waits)
+      calibrator_.test(neighbour, Calibrator::Basis::kOwnBoxes, own_view());
     follow_calibration(slot);
-    if (neighbour.unread && was_trusted && neighbour.calibration.trusted())
-      take_votes(slot, offset);
+    if (neighbour.unread && was_trusted && neighbour.calibration.trusted()) take_votes(slot);
     neighbour.unread = neighbour.unread && waits;
   }
-  tracker_.settle(std::min(interval_, 3.0F), plane_);
+  tracker_.end_frame(scratch_);
   // An uncalibrated peer adds nothing to the fused view, so it can be compared with that, which
   // holds more true objects and fewer false ones than my own boxes.
   for (int turn = 0; turn < kMaxPeers; ++turn) {
     const int slot = (first + turn) % kMaxPeers;
     Neighbour& neighbour = neighbours_.slots()[slot];
-    if (neighbour.unread) calibrate(neighbour, Basis::kFusedView, spare);
+    if (neighbour.unread) calibrator_.test(neighbour, Calibrator::Basis::kFusedView, own_view());
     follow_calibration(slot);
     neighbour.unread = false;
   }
-  spare += reserved;
-  if (Calibration* const calibration = neediest();
-      calibration && spare >= Calibration::kLeastSearch) {
-    calibration->search(random_, std::min(spare, Calibration::kMostSearch));
-  }
+  calibrator_.end(neighbours_);
   return objects.empty() ? 0 : report(objects);
 }
 
 size_t Fuser::report(Span<FusedObject> objects) const {
-  size_t count = 0;
-  const auto add = [&](const FusedObject& object) {
-    rank(object, objects, count, [](const FusedObject& a, const FusedObject& b) {
-      return a.detection.score > b.detection.score;
-    });
-  };
+  Best best(objects, comes_first);
   for (const Track& track : tracker_.tracks()) {
     // Something that was glimpsed and is gone was most likely a false box.
-    if (track.seen_by() == 0 && !track.confirmed() && !track.settled()) continue;
-    const Box whole = track.foot_box().box(), box = plane_.clip(whole);
-    const bool is_mine = (track.seen_by() & 1U << kOwn) != 0;
-    if (!(overlap_area(whole, plane_.bounds()) > 0)) continue;
+    if (track.seen_by() == 0 && !track.confirmed() && !track.still()) continue;
+    const Box whole = track.box().box(), box = plane_.clip(whole);
+    if (box.empty()) continue;
     float score = track.score();
-    if (!is_mine) {
+    if (!track.votes()[kOwn].current) {
       score *= square(box.area() / whole.area());
       if (score < kLowestScore) continue;
     }
-    add({{plane_.to_pixels(box), score, track.label()},
-         track.id(),
-         static_cast<uint16_t>(track.seen_by()),
-         track.still(),
-         track.confirmed()});
+    best.offer({{plane_.to_pixels(box), score, track.label()},
+                track.id(),
+                static_cast<uint16_t>(track.seen_by()),
+                track.still(),
+                track.confirmed(),
+                track.number()});
   }
+  own_.for_each_untracked([&](const Detection& own) {
+    best.offer({{own.box, std::min(own.score, 1.0F) * kUntrackedShare, own.label}, 0, 1U << kOwn});
+  });
+  return best.sort();
+}
 
-  // My detections that have no track pass through.
-  const auto pass = [&](const Detection& detection, float weight) {
-    add({{detection.box, std::min(detection.score, 1.0F) * weight, detection.label},
-         0,
-         1U << kOwn});
-  };
-  const Detection* best[kMaxSharedDetections];
-  const size_t chosen = choose_best(detections_, plane_.frame(), best);
-  for (size_t i = 0; i < chosen; ++i) {
-    if (untracked_[i]) pass(*best[i], 1);
+Peer Fuser::peer(int slot) const {
+  const Neighbour& neighbour = neighbours_.slots()[slot];
+  if (!neighbour.present) return {};
+  Peer peer;
+  peer.state = PeerState::kLearning;
+  peer.camera = neighbour.camera;
+  peer.frame = neighbour.plane.frame();
+  peer.silent_seconds = neighbour.silent;
+  peer.confidence = neighbour.calibration.confidence();
+  const Hypothesis* const trusted = neighbour.calibration.trusted();
+  if (!trusted) return peer;
+
+  peer.state = PeerState::kCalibrated;
+  peer.to_my_pixels =
+      plane_.to_pixels() * trusted->mapping.matrix * neighbour.plane.to_pixels().inverse();
+  peer.lag_seconds = neighbour.transfer.lag();
+  return peer;
+}
+
+bool Fuser::transfer(int slot, const Detection& theirs, Box& mine, float& error) const {
+  const Neighbour& neighbour = neighbours_.slots()[slot];
+  const Hypothesis* const trusted = neighbour.calibration.trusted();
+  Measurement carried;
+  if (!trusted || !neighbour.carry(neighbour.plane.detection({theirs}), Projector(trusted->mapping),
+                                   plane_, carried)) {
+    return false;
   }
-  if (chosen < kMaxSharedDetections) return count;
-  for (const Detection& detection : detections_) {
-    if (is_valid(detection, plane_.frame()) && outscores(best[chosen - 1], &detection))
-      pass(detection, kSurplusWeight);
+  mine = plane_.to_pixels(carried.seen.foot_box.box());
+  error = root(carried.noise.xx + carried.noise.yy) / carried.seen.foot_box.height;
+  return true;
+}
+
+Status Fuser::set_ground_points(CameraId camera, FrameSize own_frame, FrameSize peer_frame,
+                                const PointPair (&pairs)[4]) {
+  if (!own_frame.valid() || !peer_frame.valid())
+    return OCELLI_ERROR(kInvalidArgument, "a frame has no size");
+  if (camera == camera_) return OCELLI_ERROR(kInvalidArgument, "a camera cannot be its own peer");
+  Point own[4], peer[4];
+  for (int i = 0; i < 4; ++i) {
+    own[i] = ImagePlane(own_frame).from_pixels(pairs[i].own);
+    peer[i] = ImagePlane(peer_frame).from_pixels(pairs[i].peer);
   }
-  return count;
+  Hypothesis hypothesis;
+  if (!mapping_through(peer, own, hypothesis.mapping)) {
+    return OCELLI_ERROR(
+        kInvalidArgument,
+        "the four points must be in the same order in both views, with no three on a line");
+  }
+  set_frame(own_frame);
+  if (!assume(camera, peer_frame, hypothesis))
+    return OCELLI_ERROR(kNoRoom, "every slot holds a calibrated peer");
+  return {};
+}
+
+Neighbour* Fuser::assume(CameraId camera, FrameSize frame, const Hypothesis& hypothesis) {
+  Neighbour* const neighbour = neighbours_.admit(camera, true);
+  if (!neighbour) return nullptr;
+  neighbour->set_frame(frame);
+  neighbour->calibration.assume(hypothesis);
+  follow_calibration(static_cast<int>(neighbour - neighbours_.slots().data()));
+  return neighbour;
 }
 
 }  // namespace ocelli::fusion

@@ -5,13 +5,12 @@
 //   for (each packet) fuser.receive(observation);  // or at any other time
 //   count = fuser.fuse(objects);
 //
-// A Fuser holds all its memory, about 40 KiB, so make it static rather than a local on a small
+// A Fuser holds all its memory, about 46 KiB, so make it static rather than a local on a small
 // stack. Its results depend only on the calls made, and are the same on every target.
 #pragma once
 
 #include "core/base/status.h"
-#include "core/fusion/neighbours.h"
-#include "core/fusion/tracking/tracker.h"
+#include "core/fusion/calibrator.h"
 
 namespace ocelli::fusion {
 
@@ -23,6 +22,10 @@ struct FuserOptions {
   // Peers' observations further than this from my frame are dropped. A slow camera allows two of
   // its frames.
   float max_age_seconds = 1.5F;
+  // The score above which a box is likelier an object than not. Fainter boxes only help to follow
+  // objects. It falls by itself for a detector that scores even moving objects low.
+  float object_score = 0.3F;
+  TrackerModel model;
 };
 
 enum class PeerState : uint8_t {
@@ -70,13 +73,26 @@ class Fuser {
   Observation see(Millis captured, FrameSize frame, Span<const Detection> detections);
 
   // Ends the frame. Writes the objects in my view, best first, and returns their number. Room for
-  // kMaxTracks plus the detections is always enough: those without a track pass through.
+  // capacity() plus the detections is always enough: those without a track pass through.
   size_t fuse(Span<FusedObject> objects);
+
+  // Changes FuserOptions::object_score, as for another detector.
+  void set_object_score(float score) { tracker_.set_object_score(score); }
+  // Drops all tracks and observations, and keeps what has been learned.
+  void forget_objects();
+
+  // The last frame's likely objects that there was no room to track, and so cannot be counted.
+  size_t untracked() const { return own_.refused() + tracker_.refused(); }
+  size_t capacity() const { return tracker_.capacity(); }
+  // Between frames, moves into lent memory with room for more objects, in its view and in each
+  // observation. The memory is aligned to 4, and is needed until the next such call has returned.
+  static size_t memory_bytes(size_t objects);
+  Status use_memory(Span<uint8_t> memory, size_t objects);
 
   // `slot` is below kMaxPeers.
   Peer peer(int slot) const;
   // The share of a peer's frame that is known to show ground that I see too.
-  float overlap(int slot) const;
+  float overlap(int slot) const { return neighbours_.slots()[slot].overlap(plane_); }
   // Where a peer's box would be in my pixels, and the standard deviation of that place in box
   // heights. False if the peer is not calibrated, or the box is outside the overlap.
   bool transfer(int slot, const Detection& theirs, Box& mine, float& error) const;
@@ -94,29 +110,23 @@ class Fuser {
   uint32_t revision() const { return revision_; }
 
  private:
-  enum class Basis : uint8_t { kOwnBoxes, kFusedView };  // what a peer's boxes are compared with
-
+  OwnView own_view() const { return {plane_, own_, tracker_, now_}; }
   void set_frame(FrameSize frame);
   // Null if there is no slot for the peer.
   Neighbour* assume(CameraId camera, FrameSize frame, const Hypothesis& hypothesis);
-  NormalisedDetection own_detection(size_t i, float offset) const;
-  bool has_partners() const;
-  void calibrate(Neighbour& neighbour, Basis basis, int32_t& spare);
   void follow_calibration(int slot);
-  void take_votes(int slot, float offset);
-  bool learn(Neighbour& neighbour, const Projector& projector, const NormalisedDetection& theirs,
-             const NormalisedDetection& carried, int8_t track, float offset);
+  void take_votes(int slot);
   int32_t spare_cycles() const;
-  Calibration* neediest();
   size_t report(Span<FusedObject> objects) const;
 
   CameraId camera_;
-  FuserOptions options_;
+  int32_t frame_cycles_;
+  float max_age_seconds_;
+  OwnFrame own_;
   Tracker tracker_;
   Neighbours neighbours_;
-  ScoreScale scale_, fused_scale_;
-  float unsure_seconds_ = 0;  // until my partners' boxes may calibrate strangers again
-  Random random_;
+  Calibrator calibrator_;
+  Allotment scratch_;  // of lent memory
   uint32_t revision_ = 0;
 
   // The current frame.
@@ -124,11 +134,6 @@ class Fuser {
   bool started_ = false, fused_ = true;
   Millis now_ = 0;
   float interval_ = 0;  // seconds since the one before
-  Span<const Detection> detections_;
-  bool untracked_[kMaxSharedDetections] = {};  // of the best detections, by rank
-  size_t shared_count_ = 0;
-  PackedDetection shared_[kMaxSharedDetections] = {};
-  int8_t shared_tracks_[kMaxSharedDetections] = {};
 };
 
 }  // namespace ocelli::fusion

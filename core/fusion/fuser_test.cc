@@ -3,6 +3,7 @@
 
 #include <gtest/gtest.h>
 
+#include <cmath>
 #include <set>
 #include <vector>
 
@@ -77,9 +78,10 @@ TEST_F(Fusing, AgreementRaisesAScoreAndRepeatsDoNot) {
     ASSERT_EQ(objects.size(), 1U);
     together = objects[0].detection.score;
   }
-  EXPECT_NEAR(alone, 0.6, 0.01);
+  EXPECT_NEAR(alone, std::pow(0.6, TrackerModel().vote_power), 0.01);
   EXPECT_GT(together, alone + 0.05);
-  EXPECT_NEAR(together, 0.85, 0.02);  // two votes; a third would give 0.95
+  // Two votes make a joint score of 0.85, and a third would make 0.95.
+  EXPECT_NEAR(together, std::pow(0.85, TrackerModel().vote_power), 0.007);
 }
 
 TEST_F(Fusing, AlignsALateObservationInTime) {
@@ -136,7 +138,7 @@ TEST_F(Fusing, ConfirmsAStillObjectHoweverSlowTheCamera) {
   for (const Millis interval : {3000, 8000, 30'000}) {
     fuser_ = Fuser(1);
     for (int i = 0; i < 3; ++i, now_ += interval)
-      EXPECT_EQ(frame({person(300)}).at(0).confirmed, i == 2) << interval;
+      EXPECT_EQ(frame({person(300)}).at(0).confirmed, i > 0) << interval;
   }
 }
 
@@ -161,6 +163,17 @@ TEST_F(Fusing, PassesOnMoreDetectionsThanItCanTrackAndSkipsBrokenOnes) {
   }
   for (int i = 0; i < 3; ++i) EXPECT_EQ(frame(crowd).size(), 200U);
   EXPECT_EQ(sent_, size_t{kMaxSharedDetections});
+  EXPECT_EQ(fuser_.untracked(), 200U - kMaxSharedDetections);
+
+  const ObjectId first = frame(crowd)[0].id;
+  std::vector<uint8_t> memory(Fuser::memory_bytes(200));
+  EXPECT_FALSE(fuser_.use_memory(memory, 201).ok());
+  ASSERT_TRUE(fuser_.use_memory(memory, 200).ok());
+  std::set<ObjectId> ids;
+  for (const FusedObject& object : frame(crowd)) ids.insert(object.id);
+  EXPECT_EQ(ids.size(), 200U);
+  EXPECT_TRUE(ids.contains(first));
+  EXPECT_EQ(fuser_.untracked(), 0U);
 }
 
 TEST_F(Fusing, RefusesPointsThatNoPlaneGives) {

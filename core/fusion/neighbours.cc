@@ -36,6 +36,46 @@ void Neighbour::start_over() {
   generation = -1;
 }
 
+void Neighbour::occupy(CameraId id) {
+  start_over();
+  present = true;
+  camera = id;
+  plane = {};
+  scale = {};
+  on_trial = silent = 0;
+  heard = unread = false;
+}
+
+bool Neighbour::carry(const NormalisedDetection& theirs, const Projector& projector,
+                      const ImagePlane& mine, Measurement& carried) const {
+  Projection projection;
+  if (!projector.project(theirs.foot_box, projection) || !projection.lands_in(mine)) return false;
+  carried = transfer.apply(theirs, projection, plane);
+  carried.trust = std::max(calibration.confidence(), 0.01F) * transfer.record(theirs.label);
+  return true;
+}
+
+float Neighbour::overlap(const ImagePlane& mine) const {
+  const Hypothesis* const trusted = calibration.trusted();
+  if (!trusted) return 0;
+  constexpr int kSteps = 16;
+  int common = 0;
+  const Projector projector(trusted->mapping);
+  const Box bounds = plane.bounds();
+  for (int row = 0; row < kSteps; ++row) {
+    for (int column = 0; column < kSteps; ++column) {
+      const Point foot = {bounds.x1 + bounds.width() * (column + 0.5F) / kSteps,
+                          bounds.y1 + bounds.height() * (row + 0.5F) / kSteps};
+      Projection projection;
+      if (projector.project({foot, 0.05F, 0.15F}, projection) && projection.certain() &&
+          mine.contains(projection.foot_box.foot)) {
+        ++common;
+      }
+    }
+  }
+  return static_cast<float>(common) / (kSteps * kSteps);
+}
+
 const Neighbour* Neighbours::find(CameraId camera) const {
   for (const Neighbour& slot : slots_) {
     if (slot.present && slot.camera == camera) return &slot;
@@ -70,9 +110,7 @@ Neighbour* Neighbours::admit(CameraId camera, bool jump_queue) {
     has_next_ = false;
   }
   if (!slot) return nullptr;
-  new (slot) Neighbour;
-  slot->present = true;
-  slot->camera = camera;
+  slot->occupy(camera);
   return slot;
 }
 

@@ -5,7 +5,9 @@
 // their ids, which needs no list of them.
 #pragma once
 
-#include "core/fusion/tracking/track.h"
+#include "core/base/buffer.h"
+#include "core/fusion/calibration/transfer.h"
+#include "core/fusion/object.h"
 
 namespace ocelli::fusion {
 
@@ -23,13 +25,21 @@ struct Neighbour {
 
   // Its newest observation.
   bool heard = false, unread = false;
-  uint8_t count = 0;
+  uint16_t count = 0;
   Millis captured = 0;
-  PackedDetection shared[kMaxSharedDetections] = {};
+  Buffer<PackedDetection, kMaxSharedDetections> shared;
 
   // A frame of another shape shows something else, so it voids the geometry.
   void set_frame(FrameSize frame);
   void start_over();
+  // Gives the slot to a camera of which nothing is known.
+  void occupy(CameraId id);
+
+  // Its box on my image plane. False if the box is outside the overlap.
+  bool carry(const NormalisedDetection& theirs, const Projector& projector, const ImagePlane& mine,
+             Measurement& carried) const;
+  // The share of its frame that is known to show ground that I see too.
+  float overlap(const ImagePlane& mine) const;
 
   NormalisedDetection detection(int i) const {
     return plane.detection(unpack(shared[i], plane.frame()));

@@ -62,6 +62,8 @@ struct Config {
   Span<const Zone> zones;
   FrameOptions detection;
   fusion::FuserOptions fuser;
+  // To track kMaxObjects rather than fusion::kMaxTracks: Node::memory_bytes(), aligned to 4.
+  Span<uint8_t> memory;
   fusion::WbfOptions wbf;
   Power power;
 };

@@ -100,7 +100,12 @@ Status Node::set_model(const Model& model) {
     // The tracks' classes are now meaningless, but the geometry is not.
     const size_t size = fuser().save(scratch_.state);
     peers_.reset();
+    OCELLI_TRY(lend_to_fuser());
     restore(size);
+  }
+  if (model.detector && model.detector->pipeline().attachment().header) {
+    const float threshold = model.detector->pipeline().attachment().header->score_threshold;
+    peers_.fuser().set_object_score(std::min(config_.fuser.object_score, threshold));
   }
   model_ = model;
   profile_.labels = labels;
@@ -116,6 +121,8 @@ Status Node::start() {
   OCELLI_TRY(check(config_));
   counter_ = {};
   for (const Zone& zone : config_.zones) OCELLI_TRY(counter_.add(zone.shape));
+  if (!config_.memory.empty()) OCELLI_TRY(counter_.use_memory(config_.memory, kMaxObjects));
+  OCELLI_TRY(lend_to_fuser());
   OCELLI_TRY(protocol_.start());
   restore(std::min(board_.load(Record::kCalibration, scratch_.state), sizeof scratch_.state));
   started_ = true;
@@ -123,6 +130,12 @@ Status Node::start() {
   ticked_ = now() - kTickInterval;
   tick();
   return {};
+}
+
+Status Node::lend_to_fuser() {
+  if (config_.memory.empty() || fuser().capacity() == kMaxObjects) return {};
+  const size_t taken = fusion::Counter::memory_bytes(kMaxObjects);
+  return peers_.fuser().use_memory(config_.memory.subspan(taken), kMaxObjects);
 }
 
 void Node::restore(size_t size) {
@@ -237,6 +250,8 @@ void Node::end_frame(Span<const Detection> own) {
   pace_.tick(now());
   if (std::exchange(blind_, false)) board_.notify({Notice::Kind::kOnline, config_.id});
 
+  check_zones(report.frame);
+
   fusion::Observation observation;
   {
     const Stopwatch stopwatch(board_, metrics_.fuse_us);
@@ -253,8 +268,7 @@ void Node::end_frame(Span<const Detection> own) {
                                             peers_.fuse(report.frame, own, scratch_.objects));
     report.objects = objects.first(bring_forward(objects, config_.min_score));
     report.candidates = objects;
-    report.passages = {passages,
-                       std::min(counter_.update(captured_, objects, passages), kMaxPassages)};
+    report.passages = count(objects, passages);
     for (size_t i = 0; i < config_.zones.size(); ++i) counts[i] = counter_.counts(i);
     report.zones = {counts, config_.zones.size()};
   }
@@ -266,6 +280,24 @@ void Node::end_frame(Span<const Detection> own) {
   save_when_due();
 }
 
+Span<const fusion::Passage> Node::count(Span<const fusion::FusedObject> objects,
+                                        Span<fusion::Passage> room) {
+  const size_t passages = counter_.update(captured_, objects, room);
+  const bool loses_counts =
+      !config_.zones.empty() && (counter_.uncounted() > 0 || passages > room.size());
+  if ((fuser().untracked() > 0 || loses_counts) && config_.method == Method::kAuto &&
+      crowded_.take(now()))
+    board_.notify({Notice::Kind::kCrowded, config_.id});
+  return room.first(std::min(passages, room.size()));
+}
+
+void Node::check_zones(fusion::FrameSize frame) {
+  for (const Zone& zone : config_.zones) {
+    if (!zone.shape.fits(frame) && zone_outside_.take(now()))
+      board_.notify({Notice::Kind::kZoneOutside, config_.id, zone.name});
+  }
+}
+
 void Node::complete(Report& report) {
   Metrics& metrics = report.metrics = std::exchange(metrics_, {});
   const uint64_t time_us = board_.microseconds();
@@ -273,7 +305,8 @@ void Node::complete(Report& report) {
       std::min<uint64_t>(time_us - std::exchange(reported_us_, time_us), UINT32_MAX);
   metrics.own = std::min<size_t>(report.own.size(), UINT16_MAX);
   metrics.fused = report.objects.size();
-  metrics.ram_bytes = sizeof(Node) + model_.ram_bytes + model_.memory.size() * sizeof(Detection);
+  metrics.ram_bytes = sizeof(Node) + config_.memory.size() + model_.ram_bytes +
+                      model_.memory.size() * sizeof(Detection);
   estimate_energy(config_.power, metrics);
 
   const Time time = time_us / 1000;

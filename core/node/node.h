@@ -29,6 +29,11 @@ class Node {
  public:
   static constexpr uint32_t kLongestWait = 200;  // milliseconds
 
+  // For Config::memory.
+  static size_t memory_bytes() {
+    return fusion::Counter::memory_bytes(kMaxObjects) + fusion::Fuser::memory_bytes(kMaxObjects);
+  }
+
   Node(Board& board, const Config& config);
   Node(const Node&) = delete;
   Node& operator=(const Node&) = delete;
@@ -57,11 +62,15 @@ class Node {
  private:
   Time now() { return board_.microseconds() / 1000; }
 
+  Status lend_to_fuser();
   void restore(size_t size);
   void drain();
   void tick();
   bool begin_frame();
   void end_frame(Span<const Detection> own);
+  Span<const fusion::Passage> count(Span<const fusion::FusedObject> objects,
+                                    Span<fusion::Passage> room);
+  void check_zones(fusion::FrameSize frame);
   void complete(Report& report);
   void save_when_due();
 
@@ -84,7 +93,7 @@ class Node {
   Pace pace_;
   fusion::Coverage coverage_;
   fusion::Counter counter_;
-  Reminder bad_frame_, saved_;
+  Reminder bad_frame_, saved_, crowded_, zone_outside_;
   bool unsaved_ = false;
   Time next_save_ = INT64_MAX;
 

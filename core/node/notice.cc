@@ -30,6 +30,10 @@ const char* Notice::text() const {
       return "cannot use its saved calibration, and will learn it again: ";
     case Kind::kNotSaved:
       return "cannot save its calibration, and will have to learn it again after a restart";
+    case Kind::kCrowded:
+      return "sees more objects than it has room for, so its counts are too low";
+    case Kind::kZoneOutside:
+      return "has a zone or line outside its frames; give the points in their pixels: ";
   }
   return "";
 }

@@ -24,6 +24,8 @@ struct Notice {
     kBadFrame,
     kNotRestored,
     kNotSaved,
+    kCrowded,
+    kZoneOutside,
   };
 
   Kind kind = Kind::kOnline;

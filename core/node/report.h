@@ -8,8 +8,8 @@
 namespace ocelli::node {
 
 inline constexpr size_t kMaxObjects = 256;  // in each list of a report
-inline constexpr size_t kMaxPassages = 32;
-inline constexpr size_t kMaxReportBytes = 8192;  // encoded
+inline constexpr size_t kMaxPassages = 64;
+inline constexpr size_t kMaxReportBytes = 8704;  // encoded
 
 struct PeerReport {
   wire::NodeId id = 0;  // 0 if the slot is empty

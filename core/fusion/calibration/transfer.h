@@ -12,6 +12,7 @@ struct Measurement {
   NormalisedDetection seen;
   Matrix2 noise;
   float height_noise = 0, shape_noise = 0;
+  float trust = 1;  // how far a peer's box can be believed, up to 1
 };
 
 class Transfer {

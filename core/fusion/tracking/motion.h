@@ -1,57 +1,44 @@
 // One object's box over time: a Kalman filter on the foot and its velocity, and one each on the log
 // height and log shape. The foot's covariance is full, because a peer is sure of the direction to
-// an object and unsure of its distance, and views from two sides should cross.
+// an object and unsure of its distance, and views from two sides should cross. Errors follow
+// Student's t, so one wild box moves little.
 #pragma once
 
 #include "core/fusion/calibration/transfer.h"
+#include "core/fusion/tracking/prior.h"
 
 namespace ocelli::fusion {
 
-// How objects of one class behave in this view, learned from the confirmed ones that move.
-class MotionPrior {
- public:
-  void learn(const FootBox& foot_box, Point velocity, float seconds);
-  // Notes whether one of my detections carried on a track.
-  void note(float score, bool continues);
-
-  // From 0, where frames are too far apart to follow anything, to 1.
-  float continuity() const { return continuity_; }
-  bool can_follow() const { return continuity_ > 0.3F; }
-  // The covariance of their velocities, in sizes a second.
-  Matrix2 pace() const;
-  // How much taller they get for each step down the frame.
-  float growth() const { return std::clamp(y_height_ / (y_y_ + 2e-4F), 0.0F, 2.0F); }
-
- private:
-  Point pace_ = {1, 1};
-  float noted_ = 0, continued_ = 0;  // recent detections, the surest weighing most
-  float continuity_ = 0;
-  float y_ = 0, height_ = 0, y_y_ = 0, y_height_ = 0;  // running means and covariances
-};
-
 class Motion {
  public:
-  Motion() = default;
-  Motion(const Measurement& first, const MotionPrior& prior);
+  static constexpr float kImpossible = -1e9F;
 
-  void advance(float seconds, const MotionPrior& prior);
-  // Forgets the velocity, and leaves the object at `foot`.
-  void rest(const FootBox& foot_box);
-  // Moves the box that share of the way to `foot_box`.
-  void pull(const FootBox& foot_box, float share);
+  Motion() = default;
+  Motion(const Measurement& first, const Context& context);
+
+  void advance(float seconds, const Context& context);
+  // Forgets the velocity, and leaves the object at `box`.
+  void rest(const FootBox& box);
+  // Moves the box that share of the way to `box`.
+  void pull(const FootBox& box, float share);
 
   // `offset` is the measurement's time less the filter's, in seconds. It may be of either sign.
-  void correct(const Measurement& measurement, float offset, const MotionPrior& prior);
+  void correct(const Measurement& measured, float offset, const Context& context);
+  // The log density of the measurement, per square size, or kImpossible outside the gate.
+  float log_likelihood(const Measurement& measured, float offset, const Context& context) const;
+  // The same for another filter's box, plus the log ratio by which its velocity is likelier to be
+  // this object's than any object's.
+  float log_likelihood(const Motion& other, const Context& context) const;
+  // The squared error of the measurement's log height, over its variance.
+  float height_surprise(const Measurement& measured) const;
 
-  FootBox foot_box(float offset = 0) const { return {foot_ + offset * velocity_, width_, height_}; }
+  FootBox box(float offset = 0) const { return {foot_ + offset * velocity_, width_, height_}; }
   Point velocity() const { return velocity_; }
-  Matrix2 covariance(float offset, const MotionPrior& prior) const;
-  // The squared distance of the measurement's height and shape, in standard deviations.
-  float size_distance(const Measurement& measurement) const;
+  Matrix2 covariance(float offset, const Context& context) const;
 
  private:
-  Matrix2 acceleration(const MotionPrior& prior) const;
-  void move(Point step, const MotionPrior& prior);
+  Matrix2 acceleration(const Context& context) const;
+  void move(Point step, const Context& context);
 
   Point foot_, velocity_;
   Matrix2 foot_foot_, foot_velocity_, velocity_velocity_;  // the blocks of the covariance

@@ -3,16 +3,25 @@
 namespace ocelli::fusion {
 namespace {
 
-// Seconds.
-constexpr float kStillAfter = 7.0F;
-constexpr float kSettledAfter = 2;
-constexpr float kMaxAge = 3.5F;
-constexpr float kLongestMaxAge = 60;
+constexpr float kTentativeSeconds = 0.85F;  // for which an unconfirmed track is kept unseen
+constexpr float kEvidenceLimit = 6;         // nats, either way
+constexpr int kMostLabelLead = 15;          // boxes
+constexpr float kRelabelOverlap = 0.5F;     // the IoU that a box of another class needs
 
-constexpr float kGate = 25;  // a squared Mahalanobis distance
-// A match that costs more than this is rejected, and the box starts a new track.
-constexpr float kNewObjectCost = 4.4F, kNewPeerObjectCost = 1.9F;
-constexpr float kSamePlace = 0.55F;
+// A height that is off by this many variances is of a box with one wrong edge.
+constexpr float kWrongEdge = 6;
+// A box that the frame cuts has this many times the variance.
+constexpr float kCutNoise = 3;
+
+// Where frames do not follow each other: the gain of a box in a track's place, for each unit of
+// IoU, and what a still track adds. They put such matches before all others.
+constexpr float kPlaceGain = 12, kOverlapGain = 4, kStillGain = 2;
+
+// A peer's box moves mine only below this bulk, and supports it in full from this IoU.
+constexpr float kSlim = 0.2F, kFullOverlap = 0.6F;
+// The score's factors: while only peers see the object, more at a bulk of 1 if I never did, and for
+// a shadowed track.
+constexpr float kPeersOnly = 0.8F, kBulkyStranger = -0.6F, kShadowed = 0.68F;
 
 uint8_t tag_of(ObjectId id) { return id == 0 ? 0 : 1 + id % 127; }
 
@@ -33,199 +42,245 @@ FootBox complete(const FootBox& partial, const FootBox& expected, const ImagePla
   return {{box.centre_x(), box.y2}, box.width(), box.height()};
 }
 
+// Within its own width of a side, or cut.
+bool near_edge(const FootBox& box, const ImagePlane& plane) {
+  const Box inner = plane.interior();
+  return magnitude(box.foot.x) + 1.5F * box.width > inner.x2 || box.foot.y > inner.y2 ||
+         box.foot.y - box.height < inner.y1;
+}
+
 }  // namespace
 
-Track::Track(const Measurement& first, int source, ObjectId id, const MotionPrior& prior)
-    : motion_(first, prior), anchor_(first.seen.foot_box), id_(id), label_(first.seen.label) {
-  if (first.seen.settled) age_ = kSettledAfter;
-  vote(first.seen, source, prior);
-  score_ = cameras_[source].vote();
+Track::Track(const Measurement& first, const Source& source, uint32_t number,
+             const Identity& identity, const Context& context)
+    : motion_(first, context),
+      anchor_(first.seen.foot_box),
+      identity_(identity),
+      number_(number),
+      evidence_(-context.model.birth_cost),
+      label_(first.seen.label) {
+  weigh(first, source.index, context);
+  score_ = votes_[source.index].vote();
 }
 
-bool Track::pinned(const MotionPrior& prior) const {
-  return !prior.can_follow() && still() && cameras_[kOwn].seconds() < max_age();
+bool Track::pinned(const Context& context) const {
+  return !context.prior.can_follow() && still() && votes_[kOwn].seconds() < max_age(context);
 }
 
-bool Track::still() const { return still_seconds_ >= kStillAfter; }
-bool Track::settled() const { return age_ >= kSettledAfter; }
-
-float Track::max_age() const {
-  return std::clamp(still_seconds_, confirmed() || settled() ? kMaxAge : 0.85F, kLongestMaxAge);
+float Track::max_age(const Context& context) const {
+  const bool proven = confirmed_ || (hits_ > 2 && !context.prior.can_follow());
+  return std::max(anchor_.seconds(), proven ? context.model.max_age_seconds : kTentativeSeconds);
 }
 
-bool Track::alive() const { return seen_by() != 0 || unseen_seconds() < max_age(); }
-
-uint32_t Track::seen_by() const {
-  uint32_t bits = 0;
-  for (int source = 0; source < kSources; ++source) {
-    if (cameras_[source].current) bits |= 1U << source;
-  }
-  return bits;
-}
-
-float Track::unseen_seconds() const {
-  uint16_t age = CameraState::kNever;
-  for (const CameraState& camera : cameras_) age = std::min(age, camera.age);
-  return 0.001F * age;
-}
-
-void Track::advance(float seconds, const MotionPrior& prior) {
-  if ((still() && unseen_seconds() > 0) || pinned(prior)) {
-    motion_.rest(anchor_);
-  } else {
-    motion_.advance(seconds, prior);
-  }
-  if (unseen_seconds() > 0 && !still()) support_ *= fast_exponential(-seconds / 1.8F);
-  const int32_t milliseconds = quantise(1000 * seconds, 1, CameraState::kNever);
-  for (CameraState& camera : cameras_) {
-    camera.age = std::min<int32_t>(camera.age + milliseconds, CameraState::kNever);
-  }
-}
-
-float Track::cost(const Measurement& measured, int source, float offset,
-                  const MotionPrior& prior) const {
-  const NormalisedDetection& seen = measured.seen;
-  const bool is_own = source == kOwn;
-  const float weakness = -2.4F * fast_logarithm(seen.score);  // surer boxes choose first
-  // Without motion to go by, a box in the same place comes before any other match.
-  if (is_own && !prior.can_follow() && was_mine()) {
-    const float overlap = iou(seen.foot_box.box(), anchor_.box());
-    if (overlap > kSamePlace) return weakness - 7.5F * overlap - (still() ? 13.5F : 10);
-    if (pinned(prior)) return kNoMatch;
-  }
-
-  const FootBox expected = motion_.foot_box(offset);
-  const float slack = seen.cut && is_own ? 4.0F : 1.0F;
-  const Matrix2 covariance = motion_.covariance(offset, prior) + slack * measured.noise;
-  float distance = covariance.inverse().form(seen.foot_box.foot - expected.foot);
-  // Detectors err more often by a lot than a Gaussian would.
-  if (!(distance < kGate)) {
-    if (iou(seen.foot_box.box(), expected.box()) < 0.45F) return kNoMatch;
-    distance = kGate;
-  }
-  if (seen.foot_box.height > 2 * expected.height || expected.height > 2.5F * seen.foot_box.height)
-    return kNoMatch;
-  const float mismatch = std::min(motion_.size_distance(measured) / slack, 10.0F);
-  float cost = distance + (is_own ? 1 : 1.4F) * mismatch +
-               0.86F * fast_logarithm(covariance.determinant() / square(square(expected.size())));
-
-  // A sure box belongs with a sure track, not the clutter near it.
-  uint8_t best = 1;
-  uint16_t age = CameraState::kNever;
-  for (const CameraState& other : cameras_) {
-    best = std::max(best, other.score);
-    age = std::min(age, other.age);
-  }
-  const float sureness = square(best * (1.0F / 255)) / seen.score, unseen = 0.001F * age;
-  if (sureness < 1) cost -= (is_own ? 2.5F : 5.8F) * fast_logarithm(sureness);
-  if (!confirmed()) cost += 3.6F;
-  // Objects are hidden in spells, so whoever saw it last time most likely sees it now.
-  if (cameras_[source].current) cost -= is_own ? 7 : 2;
-  if (seen.id != 0 && seen.id == id_) cost -= 1.6F;
-  if (seen.id != 0 && tag_of(seen.id) == cameras_[source].tag) cost -= 3.3F;
-  cost += 0.37F * std::min(unseen, 4.0F);
-
-  // The cost grows with the gate, and so with the gap, through no fault of the match.
-  const float continuity = prior.continuity();
-  const float limit = (is_own ? kNewObjectCost : kNewPeerObjectCost + 3.5F * (1 - continuity)) +
-                      continuity * std::clamp(2 * unseen - 0.5F, 0.0F, 1.0F);
-  return cost < limit ? cost + weakness : kNoMatch;
+bool Track::alive(const Context& context) const {
+  return seen_by() != 0 || (votes_.unseen_seconds() < max_age(context) &&
+                            overlap_area(box().box(), context.plane.bounds()) > 0);
 }
 
 bool Track::stays(const NormalisedDetection& own) const {
-  return still() || (still_seconds_ + cameras_[kOwn].seconds() > 0.9F &&
-                     iou(own.foot_box.box(), anchor_.box()) > 0.5F);
+  constexpr float kStoodSeconds = 0.9F;
+  return still() || (anchor_.seconds() + votes_[kOwn].seconds() > kStoodSeconds &&
+                     anchor_.overlap(own.foot_box) > 0.5F);
 }
 
-bool Track::gates(const NormalisedDetection& own) const {
-  return cameras_[kOwn].vote() > 0.4F * own.score &&
-         iou(own.foot_box.box(), foot_box().box()) > 0.3F;
+bool Track::expects(const NormalisedDetection& own) const {
+  constexpr float kScoreShare = 0.4F, kOverlap = 0.3F;
+  return votes_[kOwn].vote() > kScoreShare * own.score &&
+         iou(own.foot_box.box(), box().box()) > kOverlap;
 }
 
-void Track::vote(const NormalisedDetection& seen, int source, const MotionPrior& prior) {
-  CameraState& camera = cameras_[source];
-  const float kept = camera.age == CameraState::kNever
-                         ? 0
-                         : prior.continuity() * (1 - std::clamp(camera.seconds(), 0.37F, 0.65F));
-  set_support(source, seen.score + kept * (camera.vote() - seen.score));
-  camera.tag = tag_of(seen.id);
-  support_ = std::min(support_ + 1, 5.0F);
+void Track::advance(const Context& context) {
+  if ((still() && unseen_ > 0) || pinned(context)) {
+    motion_.rest(anchor_.box());
+  } else {
+    motion_.advance(context.interval, context);
+  }
+  votes_.advance(context.interval);
+  unseen_ = votes_.unseen_seconds();
+  age_ += context.interval;
 }
 
-void Track::correct(Measurement measured, int source, float offset, const MotionPrior& prior,
-                    const ImagePlane& plane) {
-  NormalisedDetection& seen = measured.seen;
-  if (source == kOwn && seen.cut)
-    seen.foot_box = complete(seen.foot_box, motion_.foot_box(), plane);
+// The measurement as it would be if it were of this object.
+Measurement Track::adjusted(Measurement measured, const Source& source,
+                            const Context& context) const {
+  FootBox& seen = measured.seen.foot_box;
+  const FootBox expected = motion_.box(source.offset);
+  if (source.index != kOwn) return measured;
+  if (measured.seen.cut) {
+    seen = complete(seen, expected, context.plane);
+    measured.noise = kCutNoise * measured.noise;
+    measured.height_noise *= kCutNoise;
+    measured.shape_noise *= kCutNoise;
+  } else if (hits_ > 2 && motion_.height_surprise(measured) > kWrongEdge) {
+    // Legs that are hidden, or a shadow, move the foot and leave the top where it was.
+    const float foot_error = seen.foot.y - expected.foot.y, taller = seen.height - expected.height;
+    if (magnitude(foot_error - taller) < magnitude(foot_error)) seen.foot.y -= taller;
+  }
+  return measured;
+}
+
+float Track::gain(const Measurement& measured, const Source& source, const Context& context) const {
+  const TrackerModel& model = context.model;
+  const NormalisedDetection& seen = measured.seen;
+  const bool is_own = source.index == kOwn, follows = context.prior.can_follow();
+  float gain = 0;
+  if (seen.label != label_) {
+    if (!follows || iou(seen.foot_box.box(), motion_.box().box()) < kRelabelOverlap) return 0;
+    gain -= model.relabel_cost;
+  }
+  // Without motion to go by, a box in the same place comes before any other match.
+  if (is_own && !follows && votes_[kOwn].ever()) {
+    const float overlap = anchor_.overlap(seen.foot_box);
+    if (overlap > Anchor::kSamePlace) {
+      return kPlaceGain + kOverlapGain * overlap + (still() ? kStillGain : 0) +
+             fast_logarithm(seen.score);
+    }
+    if (pinned(context)) return 0;
+  }
+  const float likelihood =
+      motion_.log_likelihood(adjusted(measured, source, context), source.offset, context);
+  if (likelihood == Motion::kImpossible) return 0;
+  gain += likelihood + (is_own ? model.own_gain : model.peer_gain);
+
+  // Objects are hidden in spells, so whoever saw it last time most likely sees it now.
+  const CameraState& camera = votes_[source.index];
+  if (camera.current) gain += is_own ? model.own_in_sight : model.peer_in_sight;
+  if (seen.id != 0 && seen.id == id()) gain += model.same_id;
+  if (seen.id != 0 && tag_of(seen.id) == camera.tag) gain += model.same_track;
+  if (!confirmed_) gain -= model.tentative_cost;
+  if (missed_ > 0 && !still()) {
+    gain -= missed_ / model.presence_seconds;
+    if (near_edge(seen.foot_box, context.plane)) gain -= model.edge_cost;
+  }
+  const float sureness = seen.score / (model.sure_score * context.object_score);
+  if (sureness < 1 && follows) gain += model.faint_cost * fast_logarithm(sureness);
+  return gain;
+}
+
+// Takes the box's score and class as evidence.
+void Track::weigh(const Measurement& measured, int source, const Context& context) {
+  const TrackerModel& model = context.model;
+  const NormalisedDetection& seen = measured.seen;
+  const float evidence =
+      std::clamp(model.score_slope * fast_logarithm(seen.score / context.object_score),
+                 -model.most_evidence, model.most_evidence);
+  // A peer's faint box is no evidence against what another camera sees well.
+  if (source == kOwn || evidence > 0 || seen_by() == 0) new_evidence_ += measured.trust * evidence;
+  votes_.cast(source, seen.score * (source == kOwn ? 1 : kPeerVote * measured.trust),
+              context.prior.continuity());
+  votes_[source].tag = tag_of(seen.id);
+  unseen_ = 0;
+
+  label_lead_ =
+      static_cast<int8_t>(std::min(label_lead_ + (seen.label == label_ ? 1 : -1), kMostLabelLead));
+  if (label_lead_ > 0) return;
+  label_ = seen.label;
+  label_lead_ = 1;
+}
+
+void Track::correct(const Measurement& original, const Source& source, const Context& context) {
+  Measurement measured = adjusted(original, source, context);
+  const FootBox seen = measured.seen.foot_box, expected = motion_.box(source.offset);
   bool moves = true;
-  if (source != kOwn && cameras_[kOwn].current) {
-    // A peer errs about one object in the same way for a while, which averaging does not cure. From
-    // its side a vehicle is another shape altogether.
-    measured.noise = 2.1F * measured.noise;
-    moves = motion_.foot_box().bulk() < 0.2F;
-    // A box that only grazes mine may well be of something else.
-    seen.score *=
-        std::min(square(iou(seen.foot_box.box(), motion_.foot_box(offset).box()) / 0.6F), 1.0F);
+  if (source.index != kOwn) {
+    identity_.hear(measured.seen.id, measured.seen.settled, source.senior);
+    if (votes_[kOwn].current) {
+      measured.noise = context.model.peer_noise * measured.noise;
+      moves = expected.bulk() < kSlim;  // from its side a vehicle is another shape altogether
+      // A box that only grazes mine may well be of something else.
+      measured.trust *= std::min(square(iou(seen.box(), expected.box()) / kFullOverlap), 1.0F);
+    }
+    // Nobody knows better than I do where a parked object is in my view.
+    if ((still() && measured.seen.still && votes_[kOwn].ever()) || pinned(context)) moves = false;
   }
-  // Nobody knows better than I do where a parked object is in my view.
-  if (source != kOwn && ((still() && seen.still && was_mine()) || pinned(prior))) moves = false;
-  if (moves) motion_.correct(measured, offset, prior);
+  if (source.index == kOwn && crowded_) {
+    measured.noise = context.model.crowd_noise * measured.noise;
+    measured.height_noise *= context.model.crowd_noise;
+    measured.shape_noise *= context.model.crowd_noise;
+  }
+  if (moves) motion_.correct(measured, source.offset, context);
   // Where frames do not follow each other, the past is of some other object.
-  if (source == kOwn) motion_.pull(seen.foot_box, 1 - prior.continuity());
-  vote(seen, source, prior);
+  if (source.index == kOwn) motion_.pull(seen, 1 - context.prior.continuity());
+  weigh(measured, source.index, context);
 }
 
-void Track::settle(float seconds, const MotionPrior& prior) {
-  if (unseen_seconds() == 0) {
-    age_ = std::min(age_ + seconds, 3600.0F);
-    if (!pinned(prior) || cameras_[kOwn].current) follow_anchor(seconds, prior);
+void Track::update_existence(bool shadowed, const Context& context) {
+  const TrackerModel& model = context.model;
+  float evidence = std::exchange(new_evidence_, 0);
+  if (unseen_ == 0) {
+    if (shadowed) evidence -= model.shadow_cost;
+    if (confirmed_ && evidence < 0) evidence *= model.faint_share;
+  } else if (!confirmed_ && seen_by() == 0) {
+    evidence = -model.miss_cost;
   }
-  rate(seconds, prior);
+  const float weight = hits_ == 0 ? 1 : std::min(context.interval / model.evidence_seconds, 1.0F);
+  evidence_ = std::clamp(evidence_ + weight * evidence, -kEvidenceLimit, kEvidenceLimit);
+  hits_ += unseen_ == 0 && hits_ < 255;
+  confirmed_ = hits_ > 1 && evidence_ > (confirmed_ ? -1 : 1) * model.confirm_evidence;
 }
 
-void Track::follow_anchor(float seconds, const MotionPrior& prior) {
-  // The longer it has stood, the likelier a changed box is a partly hidden one.
-  const FootBox now = motion_.foot_box();
-  const float limit =
-      prior.can_follow() ? std::max(0.7F - 0.01F * still_seconds_, 0.55F) : kSamePlace;
-  if (iou(now.box(), anchor_.box()) > limit) {
-    strays_ = 0;
-    still_seconds_ = std::min(still_seconds_ + seconds, kLongestMaxAge);
-    // My surest boxes are the best placed.
-    const CameraState& own = cameras_[kOwn];
-    const float weight = seconds * (own.current ? square(own.vote()) / (usual_power_ + 1e-6F) : 1);
-    anchor_ = anchor_.towards(now, weight / (std::min(still_seconds_, 15.0F) + weight + 1e-3F));
-  } else if (++strays_ > (still_seconds_ > 20 ? 2 : 0)) {
-    anchor_ = now;
-    still_seconds_ = 0;
-    strays_ = 0;
-  }
+// Where frames do not follow each other the past says nothing, and it is the joint score alone.
+void Track::update_score(bool shadowed, const Context& context) {
+  const TrackerModel& model = context.model;
+  const FootBox now = box();
+  const float continuity = context.prior.continuity();
+  const float memory = still() ? max_age(context) / 2 : 0;
+  const float joint = votes_.combine(now.bulk(), anchor_.seconds(), memory, context);
+  const float power = 1 - continuity * (1 - model.vote_power);
+  const float existence = 1 / (1 + fast_exponential(-evidence_));
+  score_ = joint > 1e-6F ? fast_exponential(power * fast_logarithm(joint)) : 0;
+  score_ = std::min(score_, 1.0F) * (1 - continuity * (1 - existence));
+  if (shadowed && !context.prior.can_follow()) score_ *= kShadowed;
+  if (votes_[kOwn].current) return;
+
+  score_ *= kPeersOnly * (votes_[kOwn].ever() ? 1 : 1 + kBulkyStranger * now.bulk());
+  if (still()) return;
+  const Matrix2 covariance = motion_.covariance(0, context);
+  const float error = covariance.xx / square(now.width) + covariance.yy / square(now.height);
+  score_ /= 1 + error / square(model.box_error);
+  if (seen_by() == 0)
+    score_ *= model.guess_share * fast_exponential(-missed_ / model.presence_seconds);
 }
 
-// Every camera applies the same order, settled before new and then the lower number, so they agree.
-bool Track::yields_to(const NormalisedDetection& peer) {
-  const bool beaten = peer.settled == settled() ? peer.id < id_ : peer.settled;
-  if (peer.id == 0 || peer.id == id_ || !beaten) {
-    if (peer.id == id_ && dissent_ > 0) --dissent_;
-    return false;
+void Track::end_frame(Overlaps overlaps, const Context& context) {
+  const bool shadowed = overlaps.shadowed;
+  crowded_ = overlaps.crowded && context.prior.can_follow();
+  missed_ =
+      seen_by() != 0 ? 0 : missed_ + context.interval * (crowded_ ? context.model.hidden_share : 1);
+  if (votes_.unseen_seconds() == 0 && (!pinned(context) || votes_[kOwn].current)) {
+    anchor_.follow(motion_.box(), std::min(context.interval, 3.0F), votes_.own_weight(),
+                   context.prior.can_follow());
   }
-  // One wrong match must not rename an object that has a history.
-  if (settled() && ++dissent_ < 4) return false;
-  dissent_ = 0;
-  if (peer.settled) age_ = std::max(age_, kSettledAfter);
-  return true;
+  update_existence(shadowed, context);
+  update_score(shadowed, context);
+}
+
+float Track::join_gain(const Track& lost, const Context& context) const {
+  const TrackerModel& model = context.model;
+  if (lost.label_ != label_ || lost.unseen_ < age_) return 0;
+  const float likelihood = lost.motion_.log_likelihood(motion_, context);
+  if (likelihood == Motion::kImpossible) return 0;
+  return likelihood + model.join_gain - lost.missed_ / model.presence_seconds -
+         (near_edge(box(), context.plane) ? model.edge_cost : 0);
 }
 
 void Track::absorb(const Track& twin) {
-  for (int source = 0; source < kSources; ++source) {
-    const CameraState& other = twin.cameras_[source];
-    if (other.age < cameras_[source].age) cameras_[source] = other;
-  }
-  support_ = std::max(support_, twin.support_);
-  score_ = std::max(score_, twin.score_);
-  if (twin.age_ > age_) {
-    age_ = twin.age_;
-    id_ = twin.id_;
+  // A box or two give no velocity.
+  if (hits_ <= 2 && twin.hits_ > hits_) motion_ = twin.motion_;
+  continue_from(twin);
+}
+
+void Track::continue_from(const Track& twin) {
+  votes_.merge(twin.votes_);
+  unseen_ = std::min(unseen_, twin.unseen_);
+  evidence_ = std::max(evidence_, twin.evidence_);
+  confirmed_ |= twin.confirmed_;
+  hits_ = std::max(hits_, twin.hits_);
+  age_ = std::max(age_, twin.age_);
+  const Identity& other = twin.identity_;
+  if (other.settled() != identity_.settled() ? other.settled()
+                                             : other.seconds() > identity_.seconds()) {
+    identity_ = other;
   }
 }
 

@@ -1,102 +1,96 @@
-// One object in my view: its box, its identity, and each camera's vote for it.
+// One object in my view: its box, the evidence that it exists, its class and its identity.
 #pragma once
 
-#include "core/fusion/object.h"
+#include "core/fusion/tracking/anchor.h"
+#include "core/fusion/tracking/identity.h"
 #include "core/fusion/tracking/motion.h"
+#include "core/fusion/tracking/votes.h"
 
 namespace ocelli::fusion {
 
-// Who saw something: this camera, or the peer in slot `source - 1`.
-inline constexpr int kOwn = 0, kSources = 1 + kMaxPeers;
+// One camera's frame, as the tracker takes it.
+struct Source {
+  int index = kOwn;
+  float offset = 0;     // its time less my frame's, in seconds
+  bool senior = false;  // its camera has a lower number than mine
+};
+
+struct Overlaps {
+  bool shadowed = false;  // it lies within a likelier track, and may be a second box on that
+  bool crowded = false;   // a confirmed track may hide it, or share a box with it
+};
 
 class Track {
  public:
   Track() = default;
-  Track(const Measurement& first, int source, ObjectId id, const MotionPrior& prior);
+  Track(const Measurement& first, const Source& source, uint32_t number, const Identity& identity,
+        const Context& context);
 
-  void advance(float seconds, const MotionPrior& prior);
-
-  // The negative log-likelihood of the measurement being this object, doubled, or kNoMatch.
-  static constexpr float kNoMatch = 1e9F;
-  float cost(const Measurement& measured, int source, float offset, const MotionPrior& prior) const;
-  // Whether the detection is where the object has stood, which says nothing of how things move.
-  bool stays(const NormalisedDetection& own) const;
-  // Whether the detection is no surprise: about where, and about as sure as, my last one.
-  bool gates(const NormalisedDetection& own) const;
-  void correct(Measurement measured, int source, float offset, const MotionPrior& prior,
-               const ImagePlane& plane);
-  // What a peer's box says for a pinned object, whichever track it goes to. Among a weak detector's
-  // many boxes of parked cars, one-to-one matches are mostly wrong.
-  float peer_support(const Measurement& measured) const;
-  void set_support(int source, float score);
+  void advance(const Context& context);
+  // The log ratio by which the box is likelier to be this object than a new one or clutter.
+  float gain(const Measurement& measured, const Source& source, const Context& context) const;
+  void correct(const Measurement& measured, const Source& source, const Context& context);
   // The source's latest frame was without it.
-  void miss(int source) { cameras_[source].current = false; }
-  void forget(int source) { cameras_[source] = {}; }
-  // Ends a frame, `seconds` after the last.
-  void settle(float seconds, const MotionPrior& prior);
-  // A likelier track overlaps it, and may be the same object.
-  void overshadow();
+  void miss(int source) { votes_[source].current = false; }
+  void forget(int source) { votes_[source] = {}; }
+  // Takes a peer's support for a pinned object; see Anchor::support.
+  void support(int source, float score) { votes_.cast(source, score, 0); }
+  void end_frame(Overlaps overlaps, const Context& context);
 
-  // Whether a peer's name for this object should replace mine. Call it once for each match.
-  bool yields_to(const NormalisedDetection& peer);
-  void rename(ObjectId id) { id_ = id; }
-  // Takes over the votes of a second track of the same object, and its identity if that is older.
+  // The log ratio by which this new track is likelier to be `lost` than a new object.
+  float join_gain(const Track& lost, const Context& context) const;
+  void continue_from(const Track& lost);
+  // Takes over a second track of the same object, with its identity if that is older.
   void absorb(const Track& twin);
 
-  bool alive() const;
-  ObjectId id() const { return id_; }
-  int label() const { return label_; }
-  bool still() const;
-  bool settled() const;
-  bool confirmed() const { return support_ >= 2.5F; }
-  const Motion& motion() const { return motion_; }
-  FootBox foot_box() const { return still() ? anchor_ : motion_.foot_box(); }
-  // A bit for each source whose latest frame had it.
-  uint32_t seen_by() const;
-  float unseen_seconds() const;
   // Where nothing that moves can be followed, a still object of mine is held in its place. Any
   // other box nearby is then of something else.
-  bool pinned(const MotionPrior& prior) const;
-  // The probability that the object is there, as of the last `settle`.
+  bool pinned(const Context& context) const;
+  // Whether my box is where the object has stood, which says nothing of how things move.
+  bool stays(const NormalisedDetection& own) const;
+  // Whether my box is no surprise: about where, and about as sure as, my last one.
+  bool expects(const NormalisedDetection& own) const;
+  bool alive(const Context& context) const;
+
+  uint32_t number() const { return number_; }
+  Identity& identity() { return identity_; }
+  const Identity& identity() const { return identity_; }
+  ObjectId id() const { return identity_.id(); }
+  int label() const { return label_; }
+  bool still() const { return anchor_.still(); }
+  bool confirmed() const { return confirmed_; }
+  float age() const { return age_; }
+  float evidence() const { return evidence_; }
+  const Motion& motion() const { return motion_; }
+  const Anchor& anchor() const { return anchor_; }
+  const Votes& votes() const { return votes_; }
+  FootBox box() const { return still() ? anchor_.box() : motion_.box(); }
+  uint32_t seen_by() const { return votes_.seen_by(); }
+  // The probability that the object exists and is where its box is, as of the last `end_frame`.
   float score() const { return score_; }
 
  private:
-  struct CameraState {
-    static constexpr uint16_t kNever = 0xFFFF;
-
-    uint16_t age = kNever;  // milliseconds since it last saw the object
-    uint8_t score = 0;      // the root of its recent mean, in 255ths
-    uint8_t tag : 7;        // part of its name for the object
-    bool current : 1;
-
-    constexpr CameraState() : tag(0), current(false) {}
-    void set_vote(float vote) { score = quantise(255 * root(vote), 1, 255); }
-    float vote() const { return square(score * (1.0F / 255)); }
-    float seconds() const { return 0.001F * age; }
-  };
-
-  bool was_mine() const { return cameras_[kOwn].age != CameraState::kNever; }
-  void vote(const NormalisedDetection& seen, int source, const MotionPrior& prior);
-  void follow_anchor(float seconds, const MotionPrior& prior);
-  float vote_of(int source, const MotionPrior& prior) const;
-  void remember(float seconds, float& own, float& evidence);
-  void rate(float seconds, const MotionPrior& prior);
-  // How long the object is remembered unseen, in seconds.
-  float max_age() const;
+  Measurement adjusted(Measurement measured, const Source& source, const Context& context) const;
+  void weigh(const Measurement& measured, int source, const Context& context);
+  void update_existence(bool shadowed, const Context& context);
+  void update_score(bool shadowed, const Context& context);
+  float max_age(const Context& context) const;
 
   Motion motion_;
-  FootBox anchor_;           // the mean box since it last moved
-  float still_seconds_ = 0;  // since it last moved
-  float age_ = 0;            // in seconds
-  float support_ = 0;        // about the number of recent matches
+  Anchor anchor_;
+  Votes votes_;
+  Identity identity_;
+  uint32_t number_ = 0;
+  float age_ = 0;           // seconds
+  float unseen_ = 0;        // seconds since any camera's box of it
+  float missed_ = 0;        // those of them in which it should have been seen
+  float evidence_ = 0;      // the log odds that it is an object and no clutter
+  float new_evidence_ = 0;  // of this frame's boxes
   float score_ = 0;
-  // Since it last moved: the mean square of my vote, and the mean of the peers' evidence.
-  float usual_power_ = 0, usual_evidence_ = 0;
-  ObjectId id_ = 0;
   int16_t label_ = 0;
-  uint8_t strays_ = 0;   // frames on end away from the anchor
-  uint8_t dissent_ = 0;  // matches in which a peer's id outranked mine
-  CameraState cameras_[kSources];
+  int8_t label_lead_ = 1;  // boxes of its class less boxes of others
+  uint8_t hits_ = 0;       // frames with a box, up to 255
+  bool confirmed_ = false, crowded_ = false;
 };
 
 }  // namespace ocelli::fusion

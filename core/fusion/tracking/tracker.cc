@@ -1,73 +1,120 @@
 #include "core/fusion/tracking/tracker.h"
 
-namespace ocelli::fusion {
+#include "core/fusion/tracking/sweep.h"
 
-void Tracker::advance(float seconds) {
-  for (Track& track : live()) {
-    track.advance(seconds, prior(track.label()));
-  }
-  for (size_t i = size_; i-- > 0;) {
-    // A slow camera's objects may be where they were, but after this long a gap nothing is assumed.
-    if (tracks_[i].unseen_seconds() > 65) remove(i);
-  }
+namespace ocelli::fusion {
+namespace {
+
+// A match lies within this many standard deviations of the track and of the box, and this many
+// sizes more.
+constexpr float kSearchDeviations = 3.5F, kSearchSizes = 0.3F;
+
+constexpr float kLongestGap = 65;  // seconds, after which nothing is assumed to have stayed
+// A box displaces a track whose score is below this share of its own.
+constexpr float kDisplaceShare = 0.6F;
+
+// A track is shadowed if this share of it is within a likelier one; or, where frames do not follow
+// each other, at this IoU.
+constexpr float kShadowShare = 0.7F, kShadowOverlap = 0.3F;
+constexpr float kCrowdedShare = 0.25F;  // of a track, within a confirmed one
+// Two established tracks are distinct if their velocities differ by this many sizes a second, or
+// their feet by this many heights.
+constexpr float kTwinDrift = 0.29F, kTwinFeet = 0.12F;
+// A track shows how objects score once it is this many seconds old and this fast, in sizes a
+// second.
+constexpr float kTravelSeconds = 1.5F, kTravelSpeed = 0.3F;
+
+Box around(Point centre, const Matrix2& covariance, float margin) {
+  const float x = kSearchDeviations * root(covariance.xx) + margin;
+  const float y = kSearchDeviations * root(covariance.yy) + margin;
+  return {centre.x - x, centre.y - y, centre.x + x, centre.y + y};
 }
 
-// Cheapest pair first, among each measurement's few best tracks.
-void Tracker::match(int source, Span<const Measurement> measured, float offset, int8_t* assigned,
-                    uint8_t* peer_support) const {
-  constexpr int kChoices = 3;
-  // A circle around each track that its measurement's foot cannot be outside, but for its own
-  // noise.
-  constexpr float kRadiusStep = 1.0F / 4096;  // the stack is at its deepest here
-  Point centres[kMaxTracks];
-  uint16_t radii[kMaxTracks];
+// Two tracks in one place are one object, unless some camera sees both. One that passes behind
+// another is known by its history and its course.
+bool are_twins(const Track& a, const Track& b, const TrackerModel& model) {
+  const FootBox first = a.box(), second = b.box();
+  if (a.label() != b.label() || (a.seen_by() & b.seen_by()) != 0 ||
+      iou(first.box(), second.box()) < model.twin_overlap) {
+    return false;
+  }
+  const Point drift = a.motion().velocity() - b.motion().velocity();
+  return !a.confirmed() || !b.confirmed() ||
+         (dot(drift, drift) < square(kTwinDrift * first.size()) &&
+          magnitude(first.foot.y - second.foot.y) < kTwinFeet * first.height);
+}
+
+bool is_mine(const Track& track) { return track.votes()[kOwn].current; }
+bool is_retired(const Track& track) { return track.number() == 0; }
+
+}  // namespace
+
+size_t Tracker::scratch_bytes(size_t capacity) {
+  return (capacity + 4) * (sizeof(Region) + sizeof(Candidates) + sizeof(AssignmentColumn) + 1);
+}
+
+void Tracker::advance(float seconds, const ImagePlane& plane) {
+  plane_ = plane;
+  interval_ = seconds;
+  refused_ = 0;
+  for (Track& track : live()) {
+    track.advance(context(track.label()));
+    if (track.votes().unseen_seconds() > kLongestGap) track = {};
+  }
+  drop_retired();
+}
+
+void Tracker::drop_retired() {
+  size_ = std::remove_if(live().begin(), live().end(), is_retired) - live().begin();
+}
+
+bool Tracker::wants(float score, int label) const {
+  const Context of_class = context(label);
+  return !of_class.prior.can_follow() || score >= model_.faintest_match * of_class.object_score;
+}
+
+Measurement Tracker::measure(const NormalisedDetection& own) const {
+  const Context of_class = context(own.label);
+  const float faintness = model_.sure_score * of_class.object_score / own.score;
+  const float scale =
+      of_class.prior.jitter() *
+      (of_class.prior.can_follow()
+           ? fast_exponential(model_.faint_noise * fast_logarithm(std::max(faintness, 1.0F)))
+           : 1);
+  return {own, scale * model_.foot_noise * own.foot_box.jitter(),
+          scale * square(model_.height_noise), scale * square(model_.shape_noise)};
+}
+
+// Also notes the best support for each pinned track, in 255ths.
+void Tracker::match(const Source& source, Span<const Measurement> boxes, Allotment scratch,
+                    uint8_t* support, int16_t* matches) const {
+  Buffer<Region, kMaxTracks> regions(scratch, size_);
   for (size_t t = 0; t < size_; ++t) {
     const Motion& motion = tracks_[t].motion();
-    const Matrix2 covariance = motion.covariance(offset, prior(tracks_[t].label()));
-    const float radius = 3 * root(covariance.xx + covariance.yy) + 0.3F * motion.foot_box().size();
-    centres[t] = motion.foot_box(offset).foot;
-    radii[t] = quantise(radius / kRadiusStep, 0, UINT16_MAX);
+    const Matrix2 covariance = motion.covariance(source.offset, context(tracks_[t].label()));
+    regions[t] = {
+        around(motion.box(source.offset).foot, covariance, kSearchSizes * motion.box().size()), t};
   }
-
-  uint32_t pairs[kMaxSharedDetections * kChoices];  // cost, measurement, track: they sort by cost
-  size_t count = 0;
-  for (size_t m = 0; m < measured.size(); ++m) {
-    const Measurement& measurement = measured[m];
-    const float radius = 4 * root(measurement.noise.xx + measurement.noise.yy);
-    uint32_t* const choices = pairs + count;
-    int chosen = 0;
-    for (size_t t = 0; t < size_; ++t) {
-      const Point d = measurement.seen.foot_box.foot - centres[t];
-      if (dot(d, d) > square(radius + kRadiusStep * radii[t])) continue;
+  const Sweep sweep({regions.data(), size_});
+  Buffer<Candidates, kMaxSharedDetections> candidates(scratch, boxes.size());
+  for (size_t m = 0; m < boxes.size(); ++m) {
+    const Measurement& measured = boxes[m];
+    const NormalisedDetection& seen = measured.seen;
+    Box near = around(seen.foot_box.foot, measured.noise, 0);
+    if (seen.cut) near.y2 += seen.foot_box.height;  // its foot may be below the frame
+    sweep.for_each(near, [&](int16_t t) {
       const Track& track = tracks_[t];
-      if (track.label() != measurement.seen.label) continue;
-      const MotionPrior& kind = prior(track.label());
-      if (source != kOwn && track.pinned(kind))
-        peer_support[t] = std::max<int32_t>(
-            peer_support[t], quantise(255 * track.peer_support(measurement), 0, 255));
-      const float cost = track.cost(measurement, source, offset, kind);
-      if (cost == Track::kNoMatch) continue;
-      const uint32_t pair = quantise(256 * (cost + 64), 0, 0x7FFF) << 16 | m << 8 | t;
-      if (chosen < kChoices) {
-        choices[chosen++] = pair;
-      } else {
-        uint32_t* const worst = std::max_element(choices, choices + kChoices);
-        *worst = std::min(*worst, pair);
+      const Context of_class = context(track.label());
+      if (source.index != kOwn && track.label() == seen.label && track.pinned(of_class)) {
+        const float score =
+            kPeerVote * measured.trust * seen.score * track.anchor().support(seen.foot_box);
+        support[t] = std::max<int32_t>(support[t], quantise(255 * score, 0, 255));
       }
-    }
-    count += chosen;
-    assigned[m] = kUntracked;
+      candidates[m].offer(t, track.gain(measured, source, of_class));
+    });
   }
-
-  std::sort(pairs, pairs + count);
-  static_assert(kMaxTracks <= 64);
-  uint64_t taken = 0;
-  for (const uint32_t pair : Span<uint32_t>(pairs, count)) {
-    const uint8_t m = pair >> 8, t = pair;
-    if (assigned[m] != kUntracked || (taken >> t & 1) != 0) continue;
-    assigned[m] = static_cast<int8_t>(t);
-    taken |= uint64_t{1} << t;
-  }
+  Buffer<AssignmentColumn, kMaxTracks> columns(scratch, size_);
+  assign({candidates.data(), boxes.size()}, {columns.data(), size_}, matches);
 }
 
 Track* Tracker::find(ObjectId id) {
@@ -84,110 +131,170 @@ ObjectId Tracker::fresh_id() {
   return next_id_;
 }
 
-int8_t Tracker::start(const Measurement& measurement, int source) {
+int16_t Tracker::start(const Measurement& measured, const Source& source) {
+  const NormalisedDetection& seen = measured.seen;
+  const Context of_class = context(seen.label);
+  if (of_class.prior.can_follow() && seen.score < model_.faintest_start * of_class.object_score)
+    return kUnmatched;
   size_t index = size_;
-  if (size_ < kMaxTracks) {
-    ++size_;
-  } else {
-    // Replace the weakest that this frame has not used. A faint box does not displace a hidden
-    // object.
-    float weakest = 0.6F * measurement.seen.score;
+  if (size_ == capacity()) {
+    // Replaces the weakest that this frame has not used.
+    float weakest = kDisplaceShare * seen.score * (source.index == kOwn ? 1 : kPeerVote);
     for (size_t t = 0; t < size_; ++t) {
-      const float score = tracks_[t].score();
-      if (score < weakest && (tracks_[t].seen_by() & (1U << kOwn | 1U << source)) == 0) {
-        weakest = score;
+      const Track& track = tracks_[t];
+      if (track.score() < weakest && !is_mine(track) && !track.votes()[source.index].current) {
+        weakest = track.score();
         index = t;
       }
     }
-    if (index == size_) return kUntracked;
+    refused_ += index == size_ && seen.score > of_class.object_score;
+    if (index == size_) return kUnmatched;
   }
-  tracks_[index] = {};
-  const ObjectId id = measurement.seen.id;
-  tracks_[index] = Track(measurement, source, id != 0 && !find(id) ? id : fresh_id(),
-                         prior(measurement.seen.label));
-  return static_cast<int8_t>(index);
+  const bool adopts = seen.id != 0 && !find(seen.id);
+  const Identity identity(adopts ? seen.id : fresh_id(), adopts && seen.settled);
+  if (++started_ == 0) ++started_;
+  tracks_[index] = Track(measured, source, started_, identity, of_class);
+  if (!adopts) tracks_[index].identity().hear(seen.id, seen.settled, source.senior);
+  size_ = std::max(size_, index + 1);
+  return static_cast<int16_t>(index);
 }
 
-void Tracker::observe(int source, Span<const Measurement> measured, float offset,
-                      const ImagePlane& plane, int8_t* assigned) {
-  uint8_t peer_support[kMaxTracks] = {};
-  match(source, measured, offset, assigned, peer_support);
-  expire(source);
-  for (size_t m = 0; m < measured.size(); ++m) {
-    const NormalisedDetection& seen = measured[m].seen;
-    if (source == kOwn && (assigned[m] == kUntracked || !tracks_[assigned[m]].stays(seen))) {
-      priors_[seen.label % kPriors].note(
-          seen.score, assigned[m] != kUntracked && tracks_[assigned[m]].gates(seen));
-    }
-    if (assigned[m] == kUntracked) continue;
-    Track& track = tracks_[assigned[m]];
-    track.correct(measured[m], source, offset, prior(seen.label), plane);
-    if (!track.yields_to(seen)) continue;
-    // The name may be held by a track that lost the object. It is never taken from one that has it.
-    Track* const holder = find(seen.id);
-    if (holder && holder->seen_by() != 0) continue;
-    if (holder) holder->rename(fresh_id());
-    track.rename(seen.id);
+void Tracker::learn_from(const Measurement& own, const Track* track) {
+  const NormalisedDetection& seen = own.seen;
+  if (!track || !track->stays(seen))
+    prior(seen.label)
+        .learn_continuity(seen.score, track && is_mine(*track) && track->expects(seen));
+  if (track && track->confirmed() && is_mine(*track) && !seen.cut)
+    prior(seen.label).learn_jitter(track->motion().height_surprise(own));
+}
+
+void Tracker::observe(const Source& source, Span<const Measurement> boxes, Allotment scratch,
+                      int16_t* matches) {
+  Buffer<uint8_t, kMaxTracks> support(scratch, size_);
+  std::fill_n(support.data(), size_, 0);
+  match(source, boxes, scratch, support.data(), matches);
+  for (size_t m = 0; m < boxes.size() && source.index == kOwn; ++m)
+    learn_from(boxes[m], matches[m] == kUnmatched ? nullptr : &tracks_[matches[m]]);
+  expire(source.index);
+  for (size_t m = 0; m < boxes.size(); ++m) {
+    if (matches[m] != kUnmatched)
+      tracks_[matches[m]].correct(boxes[m], source, context(tracks_[matches[m]].label()));
   }
   for (size_t t = 0; t < size_; ++t) {
-    if (peer_support[t] > 0) tracks_[t].set_support(source, peer_support[t] * (1.0F / 255));
+    if (support[t] > 0) tracks_[t].support(source.index, support[t] * (1.0F / 255));
   }
-  for (size_t m = 0; m < measured.size(); ++m) {
-    if (assigned[m] == kUntracked) assigned[m] = start(measured[m], source);
+  for (size_t m = 0; m < boxes.size(); ++m) {
+    if (matches[m] == kUnmatched) matches[m] = start(boxes[m], source);
   }
 }
 
-// Two tracks in one place are one object, unless some camera sees both. Of two that only overlap,
-// the less likely may be a second box on one object.
-void Tracker::join_twins() {
-  Box boxes[kMaxTracks];
-  bool shadowed[kMaxTracks] = {};
-  for (size_t t = 0; t < size_; ++t) boxes[t] = tracks_[t].foot_box().box();
-  for (size_t a = size_; a-- > 0;) {
-    for (size_t b = 0; b < a; ++b) {
-      const float overlap = iou(boxes[a], boxes[b]);
+// Merges twins, and marks the tracks that overlap others.
+void Tracker::find_twins(Allotment scratch, Overlaps* marks) {
+  Buffer<Region, kMaxTracks> regions(scratch, size_);
+  for (size_t t = 0; t < size_; ++t) regions[t] = {tracks_[t].box().box(), t};
+  const Sweep sweep({regions.data(), size_});
+  for (size_t a = 0; a < size_; ++a) {
+    sweep.for_each(tracks_[a].box().box(), [&](size_t b) {
       Track &first = tracks_[a], &second = tracks_[b];
-      if (overlap < 0.3F || first.label() != second.label()) continue;
-      // Objects that are followed prove themselves distinct by their motion.
-      if (overlap > 0.55F || !prior(first.label()).can_follow())
-        shadowed[first.score() < second.score() ? a : b] = true;
-      if (overlap < 0.73F || (first.seen_by() & second.seen_by()) != 0) continue;
-      // One that passes behind another is not the same. It is known by its history and its course.
-      const Point drift = first.motion().velocity() - second.motion().velocity();
-      if (first.confirmed() && second.confirmed() &&
-          (dot(drift, drift) > square(0.29F * first.foot_box().size()) ||
-           magnitude(boxes[a].y2 - boxes[b].y2) > 0.12F * boxes[a].height())) {
-        continue;
+      if (b >= a || is_retired(first) || is_retired(second)) return;
+      if (are_twins(first, second, model_)) {
+        const bool keep_first =
+            is_mine(first) || (!is_mine(second) && first.score() > second.score());
+        (keep_first ? first : second).absorb(keep_first ? second : first);
+        (keep_first ? second : first) = {};
+        return;
       }
-      const bool keep_first =
-          (first.seen_by() & 1U << kOwn) != 0 ||
-          ((second.seen_by() & 1U << kOwn) == 0 && first.score() > second.score());
-      if (keep_first) std::swap(first, second);
-      second.absorb(first);
-      boxes[b] = second.foot_box().box();
-      shadowed[b] = false;
-      shadowed[a] = shadowed[size_ - 1];
-      remove(a);
-      break;
-    }
+      if (first.label() != second.label()) return;
+      const bool first_is_weaker = first.score() < second.score();
+      const Box one = first.box().box(), other = second.box().box();
+      const bool overlaps =
+          context(first.label()).prior.can_follow()
+              ? (first.seen_by() & second.seen_by()) != 0 &&
+                    overlap_area(one, other) > kShadowShare * std::min(one.area(), other.area())
+              : iou(one, other) > kShadowOverlap;
+      marks[first_is_weaker ? a : b].shadowed |= overlaps;
+      const float common = overlap_area(one, other);
+      marks[a].crowded |= second.confirmed() && common > kCrowdedShare * one.area();
+      marks[b].crowded |= first.confirmed() && common > kCrowdedShare * other.area();
+    });
   }
-  for (size_t t = 0; t < size_; ++t)
-    if (shadowed[t]) tracks_[t].overshadow();
 }
 
-void Tracker::settle(float seconds, const ImagePlane& plane) {
-  for (size_t i = size_; i-- > 0;) {
-    Track& track = tracks_[i];
-    track.settle(seconds, prior(track.label()));
-    const FootBox foot_box = track.foot_box();
-    if (!track.alive() ||
-        (track.seen_by() == 0 && !(overlap_area(foot_box.box(), plane.bounds()) > 0))) {
-      remove(i);
-    } else if (track.confirmed() && !track.still() && (track.seen_by() & 1U << kOwn) != 0) {
-      priors_[track.label() % kPriors].learn(foot_box, track.motion().velocity(), seconds);
+// By now a new track has a course, which tells better than its first box did whether it is a lost
+// one.
+void Tracker::join_fragments() {
+  for (Track& young : live()) {
+    if (!young.confirmed() || young.age() > model_.join_seconds + interval_ ||
+        young.identity().settled() || young.seen_by() == 0) {
+      continue;
+    }
+    const Context of_class = context(young.label());
+    if (!of_class.prior.can_follow()) continue;
+    Track* found = nullptr;
+    float best = 0;
+    for (Track& lost : live()) {
+      if (!lost.confirmed()) continue;
+      if (const float gain = young.join_gain(lost, of_class); gain > best && &lost != &young) {
+        best = gain;
+        found = &lost;
+      }
+    }
+    if (!found) continue;
+    young.continue_from(*found);
+    *found = {};
+  }
+}
+
+void Tracker::agree_on_ids() {
+  for (Track& track : live()) {
+    if (is_retired(track)) continue;
+    const ObjectId id =
+        track.identity().decide(is_mine(track), track.confirmed(), context(track.label()));
+    if (id == 0) continue;
+    Track* const holder = find(id);
+    if (!holder) {
+      track.identity() = track.identity().successor();
+    } else if (holder->seen_by() == 0) {
+      track.identity() = holder->identity();
+      *holder = {};
+    } else if (!holder->identity().backed() && track.identity().settled()) {
+      const Identity mine(track.id(), true);
+      track.identity() = track.identity().successor();
+      holder->identity() = mine;
     }
   }
-  join_twins();
+}
+
+void Tracker::learn_from_tracks() {
+  float best[kPriors] = {};
+  for (const Track& track : live()) {
+    if (!is_mine(track) || track.still()) continue;
+    const Point velocity = track.motion().velocity();
+    if (track.confirmed()) prior(track.label()).learn_motion(track.box(), velocity, interval_);
+    if (track.age() > kTravelSeconds &&
+        dot(velocity, velocity) > square(kTravelSpeed * track.box().size())) {
+      float& score = best[track.label() % kPriors];
+      score = std::max(score, track.votes()[kOwn].vote());
+    }
+  }
+  for (int i = 0; i < kPriors; ++i) {
+    if (best[i] > 0 && priors_[i].can_follow()) priors_[i].learn_score(best[i], interval_);
+  }
+}
+
+void Tracker::end_frame(Allotment scratch) {
+  Buffer<Overlaps, kMaxTracks> marks(scratch, size_);
+  find_twins(scratch, marks.data());
+  for (size_t t = 0; t < size_; ++t) {
+    if (is_retired(tracks_[t])) continue;
+    const Context of_class = context(tracks_[t].label());
+    tracks_[t].end_frame(marks[t], of_class);
+    if (!tracks_[t].alive(of_class)) tracks_[t] = {};
+  }
+  agree_on_ids();
+  join_fragments();
+  drop_retired();
+  learn_from_tracks();
 }
 
 void Tracker::expire(int source) {

@@ -156,8 +156,8 @@ size_t Counter::update(Millis time, Span<const FusedObject> objects, Span<Passag
   phase_ = starts ? Phase::kStarting : Phase::kRunning;
   // First marks all that are present, so that none of them is taken for lost.
   for (const FusedObject& object : objects) {
-    if (Visitor* const visitor = is_sighting(object) ? find(track_of(object)) : nullptr)
-      visitor->seen = time;
+    Visitor* const visitor = is_sighting(object) ? find(track_of(object)) : nullptr;
+    if (visitor && (object.confirmed || !visitor->confirmed)) visitor->seen = time;
   }
   Log log = {time, passages};
   uncounted_ = 0;
@@ -166,11 +166,7 @@ size_t Counter::update(Millis time, Span<const FusedObject> objects, Span<Passag
     Visitor* visitor = find(track_of(object));
     if (!visitor) visitor = admit(object, time);
     uncounted_ += !visitor && object.confirmed;
-    if (!visitor) continue;
-    if (!object.confirmed) {
-      if (visitor->confirmed) visitor->seen = time - static_cast<Millis>(1000 * kLeaveSeconds);
-      continue;
-    }
+    if (!visitor || !object.confirmed) continue;
     if (visitor->id != object.id) continue_lost(*visitor, object, time);
     visitor->id = object.id;
     visitor->label = static_cast<int16_t>(object.detection.label);

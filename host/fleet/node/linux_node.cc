@@ -57,6 +57,7 @@ class LinuxBoard final : public node::Board {
       if (std::optional<CapturedFrame> frame = capture_->take()) {
         frame_ = std::move(*frame);
         fresh_ = true;
+        check_zones(frame_.picture->view());
         if (frame_.labels != *labels_) use_labels(frame_.labels);
       }
       const bool busy = node_->step();
@@ -74,6 +75,15 @@ class LinuxBoard final : public node::Board {
     if (!status.ok()) throw Error("{}: {}", settings_.file.string(), status.message());
   }
 
+  void check_zones(const ImageView& image) const {
+    const fusion::FrameSize frame = {image.upright_width(), image.upright_height()};
+    for (const node::Zone& zone : zones_) {
+      if (zone.shape.fits(frame)) continue;
+      throw Error("{}: the points of '{}' must be in the camera's pixels, which are {} by {}",
+                  settings_.file.string(), zone.name, frame.width, frame.height);
+    }
+  }
+
   void configure(const Labels& labels) {
     classes_ = named_classes(settings_, labels);
     config_.link.paper_label = classes_[0];
@@ -82,6 +92,7 @@ class LinuxBoard final : public node::Board {
       zones_.back().shape.label = classes_[zones_.size()];
     }
     config_.zones = zones_;
+    config_.memory = memory_;
     config_.name = settings_.name.c_str();
   }
 
@@ -185,6 +196,7 @@ class LinuxBoard final : public node::Board {
   node::Config config_;
   std::vector<int32_t> classes_;
   std::vector<node::Zone> zones_;
+  std::vector<uint8_t> memory_ = std::vector<uint8_t>(node::Node::memory_bytes());
   std::unique_ptr<const std::string> labels_;  // the node points into it
 
   Sleeper sleeper_;

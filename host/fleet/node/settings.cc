@@ -174,7 +174,7 @@ class Reader {
       table.fail("points must be 2 for a line, or 3 to 12 for a zone");
     }
     for (const auto& [x, y] : points) zone.shape.points[zone.shape.count++] = {x, y};
-    if (const Status status = fusion::Counter().add(zone.shape); !status.ok()) {
+    if (const Status status = zone.shape.check(); !status.ok()) {
       table.fail(status.message());
     }
     if (std::ranges::count(settings_.zones, zone.name, &ZoneSettings::name) > 0) {

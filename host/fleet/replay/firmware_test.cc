@@ -20,7 +20,7 @@ TEST(FusionFirmware, MatchesTheHostWithinItsBudgetWithEightPeersOfThirtyObjects)
   const FirmwareCheck check = check_firmware(scene.recordings, Target::kCortexM4);
   EXPECT_TRUE(check.matches_host);
   EXPECT_EQ(check.calibrated_peers, kMaxPeers);
-  EXPECT_LE(check.ram_bytes, 48'000U);
+  EXPECT_LE(check.ram_bytes, 56U * 1024);
   ASSERT_EQ(check.run.regions.size(), 60U);
   for (const Region& frame : check.run.regions) EXPECT_LE(frame.cost.cycles, 5'000'000);
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <unordered_set>
 
 namespace ocelli::fusion {
 namespace {
@@ -9,7 +10,6 @@ namespace {
 // Seconds.
 constexpr double kLongestGap = 6;   // that is interpolated
 constexpr double kLongestWait = 3;  // before confirmation, that still counts as the object
-constexpr double kLookAhead = 0.2;  // of the sighting that a box is smoothed with
 
 // A score's share for an interpolated box, and the most for a track that was never confirmed.
 constexpr float kHiddenShare = 0.7F, kMostUnconfirmed = 0.2F;
@@ -55,17 +55,20 @@ void Hindsight::push(TrackedFrame frame) {
   frames_.push_back(std::move(frame));
 }
 
-SeenObject Hindsight::smoothed(const Path& path) { return path.held.front().object; }
-
 TrackedFrame Hindsight::pop() {
   TrackedFrame frame = std::move(frames_.front());
   frames_.pop_front();
+  std::unordered_set<uint32_t> tracks;  // that are seen in this frame
+  for (const auto& [id, path] : paths_) {
+    if (!path.held.empty() && path.held.front().frame == frame.index)
+      tracks.insert(path.held.front().object.track);
+  }
   for (auto& [id, path] : paths_) {
     if (path.held.empty()) continue;
     const Sighting& next = path.held.front();
     SeenObject object;
     if (next.frame == frame.index) {
-      object = smoothed(path);
+      object = next.object;
       if (!object.confirmed)
         object.detection.score = std::min(object.detection.score, kMostUnconfirmed);
       path.released = next;
@@ -75,6 +78,7 @@ TrackedFrame Hindsight::pop() {
       const Sighting& last = *path.released;
       const double gap = next.seconds - last.seconds;
       if (gap > kLongestGap || !last.object.confirmed || !next.object.confirmed) continue;
+      if (!tracks.insert(last.object.track).second) continue;  // it goes on under another id
       object = last.object;
       const Detection &from = last.object.detection, &to = next.object.detection;
       object.detection.box =

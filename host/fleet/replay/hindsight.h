@@ -35,7 +35,6 @@ class Hindsight {
   };
 
   void rename(const SeenObject& object, ObjectId from);
-  static SeenObject smoothed(const Path& path);
 
   std::deque<TrackedFrame> frames_;  // with only the boxes that have no track
   std::map<ObjectId, Path> paths_;

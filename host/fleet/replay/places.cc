@@ -80,7 +80,7 @@ GroundPoints parse_ground_points(std::string_view text, std::span<const CameraIn
 
 std::vector<PlaceCount> count_places(std::span<const Place> places,
                                      std::span<const Recording> recordings,
-                                     std::span<const FusedView> views) {
+                                     std::span<const FusedView> views, bool with_hindsight) {
   std::vector<TrackedFrame> frames;
   for (size_t camera = 0; camera < views.size(); ++camera) {
     for (size_t index = 0; index < views[camera].frames.size(); ++index)
@@ -90,7 +90,7 @@ std::vector<PlaceCount> count_places(std::span<const Place> places,
   PlaceCounter counter(places);
   for (TrackedFrame frame : frames) {
     frame.objects = views[frame.camera].frames[frame.index];
-    counter.update(frame, false);
+    counter.update(frame, with_hindsight);
   }
   return {counter.counts().begin(), counter.counts().end()};
 }

@@ -19,6 +19,6 @@ GroundPoints parse_ground_points(std::string_view text, std::span<const CameraIn
 // One for each name, with every passage counted once across the cameras.
 std::vector<PlaceCount> count_places(std::span<const Place> places,
                                      std::span<const Recording> recordings,
-                                     std::span<const FusedView> views);
+                                     std::span<const FusedView> views, bool with_hindsight = false);
 
 }  // namespace ocelli::fusion

@@ -52,7 +52,7 @@ TEST(Replay, LearnsTheTrueGroundPlaneAndSharesIdentities) {
         peer.to_my_pixels(scene.from_ground[1](metres)) - scene.from_ground[0](metres);
     EXPECT_LT(root(dot(error, error)), 12);
   }
-  EXPECT_GT(score_identities(scene, views).agreement, 0.8);
+  EXPECT_GT(score_identities(scene, views, 300).agreement, 0.8);
 }
 
 TEST(Replay, UnrelatedCamerasClaimNoGeometryAndChangeNothing) {

@@ -195,9 +195,9 @@ void move_camera(Scene& scene, size_t camera, size_t first_frame) {
   }
 }
 
-Scene slowed(Scene scene, size_t step) {
+Scene slowed(Scene scene, size_t step, bool staggered) {
   for (size_t camera = 0; camera < scene.recordings.size(); ++camera) {
-    const size_t phase = camera * step / scene.recordings.size();
+    const size_t phase = staggered ? camera * step / scene.recordings.size() : 0;
     const auto thin = [&](auto& frames) {
       size_t kept = 0;
       for (size_t i = phase; i < frames.size(); i += step) frames[kept++].swap(frames[i]);

@@ -46,8 +46,8 @@ Scene generate_scene(const SceneOptions& options);
 // As if the camera were turned and zoomed out from that frame on.
 void move_camera(Scene& scene, size_t camera, size_t first_frame);
 
-// Every `step`th frame, with each camera at its own phase.
-Scene slowed(Scene scene, size_t step);
+// Every `step`th frame, with each camera at its own phase if `staggered`.
+Scene slowed(Scene scene, size_t step, bool staggered = true);
 
 // The first camera of each scene.
 Scene unrelated_cameras(std::span<const Scene> scenes);

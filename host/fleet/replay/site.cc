@@ -33,6 +33,14 @@ struct Camera {
   double newest_seconds = 0, interval = INFINITY;
 };
 
+// With hindsight, up to this many seconds of footage first teach the geometry, and are then fused.
+constexpr double kRehearsalSeconds = 60;
+
+struct Moment {
+  double seconds;
+  std::vector<std::pair<size_t, std::vector<Detection>>> frames;  // by camera
+};
+
 struct Packet {
   size_t to;
   Observation observation;
@@ -55,6 +63,8 @@ struct Site::State {
       throw Error("points for {} and {}: {}", own.name, peer.name, status.message());
   }
 
+  void rehearse();
+  void step(double now, std::span<const Shot> shots);
   void make_room(std::span<const Shot> shots);
   void exchange(double now, std::span<const Shot> shots);
   std::vector<SeenObject> fuse(const Shot& shot);
@@ -68,10 +78,35 @@ struct Site::State {
   std::multimap<int64_t, Packet> in_flight;    // by time of arrival
   std::deque<std::pair<double, size_t>> held;  // the time and camera of each frame
   std::vector<TrackedFrame> ready;
+  bool rehearses = false;
+  std::vector<Moment> opening;  // kept for the rehearsal
   std::vector<FusedObject> objects;
+  size_t busiest = 0;  // the most likely objects in one frame so far
 };
 
-void Site::State::make_room(std::span<const Shot>) {}
+// Any camera may see all the objects of the busiest, and remembers those that it has lost.
+void Site::State::make_room(std::span<const Shot> shots) {
+  constexpr size_t kRoomFactor = 3;
+  for (const Shot& shot : shots) {
+    const auto likely = std::ranges::count_if(shot.detections, [&](const Detection& detection) {
+      return detection.score > options.fuser.object_score * 0.7F;
+    });
+    busiest = std::max<size_t>(busiest, likely);
+    if (busiest > kMostLentTracks / 2) {
+      throw Error("{} has {} objects in one frame, and the limit is {}",
+                  cameras[shot.camera].info.name, busiest, kMostLentTracks / 2);
+    }
+  }
+  for (size_t i = 0; i < cameras.size(); ++i) {
+    const size_t had = fuser(i).capacity();
+    const size_t wanted = std::max(kRoomFactor * busiest, had + fuser(i).untracked());
+    if (wanted <= had || had == kMostLentTracks) continue;
+    const size_t capacity = std::min<size_t>(std::max(wanted, 2 * had), kMostLentTracks);
+    std::vector<uint8_t> memory(Fuser::memory_bytes(capacity));
+    throw_if_failed(fuser(i).use_memory(memory, capacity));
+    cameras[i].memory = std::move(memory);
+  }
+}
 
 void Site::State::exchange(double now, std::span<const Shot> shots) {
   for (const Shot& shot : shots) {
@@ -100,7 +135,7 @@ void Site::State::exchange(double now, std::span<const Shot> shots) {
 
 std::vector<SeenObject> Site::State::fuse(const Shot& shot) {
   Fuser& own = fuser(shot.camera);
-  objects.resize(kMaxTracks + shot.detections.size());
+  objects.resize(own.capacity() + shot.detections.size());
   const size_t count = own.fuse(objects);
   CameraId sources[1 + kMaxPeers] = {static_cast<CameraId>(shot.camera)};
   for (int slot = 0; slot < kMaxPeers; ++slot) sources[1 + slot] = own.peer(slot).camera;
@@ -158,6 +193,62 @@ void Site::State::release(double until) {
   }
 }
 
+void Site::State::step(double now, std::span<const Shot> shots) {
+  const bool raw = options.method == Method::kWbf;
+  if (raw) {
+    for (const Shot& shot : shots) {
+      Camera& camera = cameras[shot.camera];
+      if (camera.frames > 0) camera.interval = now - camera.newest_seconds;
+      camera.newest.assign(shot.detections.begin(), shot.detections.end());
+      camera.newest_seconds = now;
+      camera.detections_sent += std::ssize(shot.detections);
+    }
+  } else {
+    make_room(shots);
+    exchange(now, shots);
+  }
+  for (const Shot& shot : shots) {
+    Camera& camera = cameras[shot.camera];
+    TrackedFrame frame = {shot.camera, camera.frames++, now, raw ? fuse_raw(now) : fuse(shot), {}};
+    if (!raw) note_calibration(shot.camera, now);
+    if (options.hindsight > 0) {
+      camera.hindsight.push(std::move(frame));
+      held.emplace_back(now, shot.camera);
+      continue;
+    }
+    places.update(frame, false);
+    for (const PlaceCount& place : places.counts()) frame.counts.push_back(place.counts);
+    ready.push_back(std::move(frame));
+  }
+  release(now - options.hindsight);
+}
+
+void Site::State::rehearse() {
+  if (!std::exchange(rehearses, false)) return;
+  const std::vector<Moment> moments = std::exchange(opening, {});
+  const auto play = [&](const auto& take) {
+    for (const Moment& moment : moments) {
+      std::vector<Shot> shots;
+      for (const auto& [camera, detections] : moment.frames) shots.push_back({camera, detections});
+      take(moment.seconds, shots);
+    }
+  };
+  play([&](double now, std::span<const Shot> shots) {
+    make_room(shots);
+    exchange(now, shots);
+    for (const Shot& shot : shots) {
+      fuser(shot.camera).fuse({});
+      note_calibration(shot.camera, now);
+    }
+  });
+  in_flight.clear();
+  for (size_t i = 0; i < cameras.size(); ++i) {
+    fuser(i).forget_objects();
+    cameras[i].detections_sent = 0;
+  }
+  play([&](double now, std::span<const Shot> shots) { step(now, shots); });
+}
+
 Site::Site(std::vector<CameraInfo> cameras, std::span<const Place> places, SiteOptions options)
     : state_(std::make_unique<State>(places, std::move(options))) {
   State& state = *state_;
@@ -169,6 +260,7 @@ Site::Site(std::vector<CameraInfo> cameras, std::span<const Place> places, SiteO
     if (state.options.prepare) state.options.prepare(i, state.fuser(i));
   }
   if (state.options.method != Method::kAuto) return;
+  state.rehearses = state.options.hindsight > 0 && cameras.size() > 1;
   for (GroundPoints points : state.options.ground_points) {
     state.give(points);
     std::swap(points.camera, points.peer);
@@ -181,40 +273,17 @@ Site::~Site() = default;
 
 void Site::push(double seconds, std::span<const Shot> shots) {
   State& state = *state_;
-  const bool raw = state.options.method == Method::kWbf;
-  if (raw) {
-    for (const Shot& shot : shots) {
-      Camera& camera = state.cameras[shot.camera];
-      if (camera.frames > 0) camera.interval = seconds - camera.newest_seconds;
-      camera.newest.assign(shot.detections.begin(), shot.detections.end());
-      camera.newest_seconds = seconds;
-      camera.detections_sent += std::ssize(shot.detections);
-    }
-  } else {
-    state.make_room(shots);
-    state.exchange(seconds, shots);
-  }
-  for (const Shot& shot : shots) {
-    Camera& camera = state.cameras[shot.camera];
-    TrackedFrame frame = {shot.camera,
-                          camera.frames++,
-                          seconds,
-                          raw ? state.fuse_raw(seconds) : state.fuse(shot),
-                          {}};
-    if (!raw) state.note_calibration(shot.camera, seconds);
-    if (state.options.hindsight > 0) {
-      camera.hindsight.push(std::move(frame));
-      state.held.emplace_back(seconds, shot.camera);
-      continue;
-    }
-    state.places.update(frame, false);
-    for (const PlaceCount& place : counts()) frame.counts.push_back(place.counts);
-    state.ready.push_back(std::move(frame));
-  }
-  state.release(seconds - state.options.hindsight);
+  if (!state.rehearses) return state.step(seconds, shots);
+  state.opening.push_back({seconds, {}});
+  for (const auto& [camera, detections] : shots)
+    state.opening.back().frames.push_back({camera, {detections.begin(), detections.end()}});
+  if (seconds - state.opening[0].seconds >= kRehearsalSeconds) state.rehearse();
 }
 
-void Site::finish() { state_->release(INFINITY); }
+void Site::finish() {
+  state_->rehearse();
+  state_->release(INFINITY);
+}
 
 std::vector<TrackedFrame> Site::take_frames() { return std::exchange(state_->ready, {}); }
 std::vector<PlaceEvent> Site::take_events() { return state_->places.take_events(); }

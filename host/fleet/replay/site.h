@@ -46,8 +46,9 @@ struct SiteOptions {
   Method method = Method::kAuto;
   FuserOptions fuser;
   WbfOptions wbf;
-  // Frames are held back for this many seconds, and corrected by what follows them. With 0, a frame
-  // is ready at once and is what a camera would show.
+  // Frames are held back for this many seconds, and corrected by what follows them. The first
+  // minute is held longer, to learn the geometry before it is fused. With 0, a frame is ready at
+  // once and is what a camera would show.
   double hindsight = 0;
   std::vector<GroundPoints> ground_points;  // each serves both of its cameras
   // Called with each camera's index and its new Fuser, as to restore its state.

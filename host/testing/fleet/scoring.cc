@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "host/data/mot.h"
 #include "host/eval/metrics.h"
@@ -10,32 +11,42 @@
 namespace ocelli::fusion {
 namespace {
 
-// As in the CLEAR MOT metrics, the last frame's match stands while it still overlaps.
-ObjectId identity_of(const Box& truth, std::span<const SeenObject> objects, ObjectId last) {
-  ObjectId id = 0;
-  float best = 0.5F;
-  for (const SeenObject& object : objects) {
-    const float overlap = object.confirmed ? iou(object.detection.box, truth) : 0;
-    if (object.id == last && overlap > 0.5F) return last;
-    if (overlap > best) {
-      best = overlap;
-      id = object.id;
-    }
+constexpr float kShownScore = 0.25F;
+
+// The greatest sum of a one-to-one matching, among each true identity's few best.
+int best_total(const std::map<std::pair<int64_t, int64_t>, int>& overlaps) {
+  std::map<int64_t, size_t> rows, columns;
+  std::vector<Candidates> candidates;
+  for (const auto& [pair, frames] : overlaps) {
+    if (rows.try_emplace(pair.first, rows.size()).second) candidates.emplace_back();
+    candidates.back().offer(columns.try_emplace(pair.second, columns.size()).first->second,
+                            frames / 256.0F);
   }
-  return id;
+  std::vector<AssignmentColumn> memory(columns.size());
+  std::vector<int16_t> matches(rows.size());
+  assign(candidates, memory, matches.data());
+  int total = 0;
+  for (size_t row = 0; row < matches.size(); ++row) {
+    for (int i = 0; i < candidates[row].count; ++i)
+      total += candidates[row].tracks[i] == matches[row] ? candidates[row].gains[i] : 0;
+  }
+  return total;
 }
 
 }  // namespace
 
 Scene read_scene(const std::filesystem::path& folder) {
   std::vector<std::filesystem::path> cameras(std::filesystem::directory_iterator(folder), {});
+  std::erase_if(cameras, [](const auto& path) { return !std::filesystem::is_directory(path); });
   std::ranges::sort(cameras);
   Scene scene;
-  scene.recordings = read_recordings(cameras).recordings;
+  MotCameras found = read_recordings(cameras);
+  scene.recordings = std::move(found.recordings);
   for (size_t i = 0; i < cameras.size(); ++i) {
     auto& truth = scene.truth.emplace_back(scene.recordings[i].frames.size());
     for (const MotRow& row : read_mot_rows(cameras[i] / "gt" / "gt.txt")) {
-      truth.at(row.frame - 1).push_back({{row.box, 1, 0}, row.id});
+      truth.at(row.frame - 1)
+          .push_back({{row.box, 1, found.has_classes ? row.label - 1 : 0}, row.id});
     }
   }
   return scene;
@@ -60,26 +71,82 @@ double mean_precision(const Scene& scene, std::span<const FusedView> views) {
   return sum / scene.truth.size();
 }
 
-IdentityScore score_identities(const Scene& scene, std::span<const FusedView> views) {
-  double seconds = 0, switches = 0, pairs = 0, agreed = 0;
-  std::vector<std::map<int, ObjectId>> last(views.size());
-  for (size_t frame = views[0].frames.size() / 2; frame < views[0].frames.size(); ++frame) {
+IdentityScore score_identities(const Scene& scene, std::span<const FusedView> views, size_t first,
+                               bool shared) {
+  std::map<std::pair<int64_t, int64_t>, int> overlaps;
+  std::map<std::pair<size_t, int64_t>, ObjectId> last;  // by camera and true identity
+  std::map<int, std::pair<size_t, int>> lives;          // the last frame and the number of returns
+  std::set<ObjectId> ids;
+  double true_boxes = 0, rows = 0, matched = 0, pairs = 0, agreed = 0;
+  IdentityScore score;
+  for (size_t frame = first; frame < views[0].frames.size(); ++frame) {
     std::map<int, std::vector<ObjectId>> names;
-    for (size_t camera = 0; camera < views.size(); ++camera) {
-      for (const auto& [object, true_id] : scene.truth[camera].at(frame)) {
-        ObjectId& previous = last[camera][true_id];
-        const ObjectId id = identity_of(object.box, views[camera].frames[frame], previous);
-        if (id == 0) continue;
-        seconds += 1 / scene.recordings[camera].frame_rate;
-        switches += previous != 0 && previous != id;
-        previous = id;
+    for (size_t camera = 0; camera < views.size() && frame < views[camera].frames.size();
+         ++camera) {
+      std::vector<const SeenObject*> shown;
+      for (const SeenObject& object : views[camera].frames[frame]) {
+        if (object.detection.score <= kShownScore) continue;
+        shown.push_back(&object);
+        ids.insert(object.id);
+      }
+      rows += shown.size();
+      std::set<const SeenObject*> taken;
+      const int64_t scope = shared ? 0 : int64_t{1} * camera << 40;
+      for (const auto& [truth, true_id] : scene.truth[camera][frame]) {
+        auto& [seen, returns] = lives[true_id];
+        returns += frame > seen + 1;
+        seen = frame;
+        ++true_boxes;
+        const int64_t identity = scope + (int64_t{returns} << 20) + true_id;
+        ObjectId& previous = last[{camera, identity}];
+        const SeenObject* match = nullptr;
+        float best = 0;
+        for (const SeenObject* object : shown) {
+          float overlap = iou(object->detection.box, truth.box);
+          if (overlap < 0.5F || object->id == 0) continue;
+          ++overlaps[{identity, scope + object->id}];
+          // As in the CLEAR MOT metrics, the last frame's match stands while it still overlaps.
+          overlap += object->id == previous;
+          if (overlap > best && !taken.contains(object)) {
+            best = overlap;
+            match = object;
+          }
+        }
+        if (!match) continue;
+        taken.insert(match);
+        ++matched;
+        score.switches += previous != 0 && previous != match->id;
+        previous = match->id;
         pairs += names[true_id].size();
-        agreed += std::ranges::count(names[true_id], id);
-        names[true_id].push_back(id);
+        agreed += std::ranges::count(names[true_id], match->id);
+        names[true_id].push_back(match->id);
       }
     }
   }
-  return {seconds / std::max(switches, 1.0), agreed / std::max(pairs, 1.0)};
+  score.f1 = 2 * best_total(overlaps) / (true_boxes + rows);
+  score.ceiling = 2 * matched / (true_boxes + rows);
+  score.identities = static_cast<int>(ids.size());
+  score.switch_rate = score.switches / true_boxes;
+  score.agreement = agreed / std::max(pairs, 1.0);
+  return score;
+}
+
+Counts true_passages(const Scene& scene, const Place& line) {
+  constexpr float kMarginPixels = 5;
+  Counts counts;
+  std::map<int, Point> feet;  // where each was last clear of the line
+  for (const auto& frame : scene.truth[line.camera]) {
+    for (const auto& [object, id] : frame) {
+      const Point foot = foot_of(object.box);
+      const float depth = line.shape.depth(foot);
+      if (magnitude(depth) < kMarginPixels) continue;
+      Point& last = feet.try_emplace(id, foot).first->second;
+      if ((line.shape.depth(last) > 0) != (depth > 0) && line.shape.spans(last, foot))
+        ++(depth > 0 ? counts.in : counts.out);
+      last = foot;
+    }
+  }
+  return counts;
 }
 
 }  // namespace ocelli::fusion
