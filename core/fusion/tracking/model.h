@@ -10,7 +10,7 @@ namespace ocelli::fusion {
   /* Motion. The variance of a velocity grows each second by these shares: */                      \
   X(wander, 0.07F)        /* of the class's mean square speed */                                   \
   X(swerve, 0.057F)       /* of the object's own square speed */                                   \
-  X(drag, 0.05F)          /* the share of its speed that an object loses in a second */            \
+  X(drag, 0.03F)          /* the share of its speed that an object loses in a second */            \
   X(first_speed, 0.9F)    /* a new track's velocity variance, over the class's */                  \
   X(vertical_pace, 0.6F)  /* the share of measured vertical motion that is not jitter */           \
   X(height_drift, 0.036F) /* of the log height, per root second */                                 \
