@@ -18,3 +18,6 @@ target_link_libraries(tracker_fit PRIVATE ocelli_testing_fleet)
 
 add_executable(resize_speed resize_speed_main.cc)
 target_link_libraries(resize_speed PRIVATE ocelli_media)
+
+add_executable(node_loop node_loop_main.cc)
+target_link_libraries(node_loop PRIVATE ocelli_toolchain_emulator ocelli_detect ocelli_media)

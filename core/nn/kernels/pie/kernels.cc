@@ -50,7 +50,7 @@ asm(R"(
 1:
   ocelli_end
 
-  # a2 table, a3 input, a4 output, a5 fours. The unit cannot look bytes up.
+  # a2 table, a3 input, a4 output, a5 fours
   ocelli_begin ocelli_pie_look_up
     loopnez a5, 1f
       l8ui a6, a3, 0
@@ -70,6 +70,41 @@ asm(R"(
       addi a3, a3, 4
       addi a4, a4, 4
 1:
+  ocelli_end
+
+  # a2 table, a3 input, a4 output, a5 sixteens, a6 room for 256 words. The unit can look up only
+  # words, so each entry first becomes the low byte of one.
+  ocelli_begin ocelli_pie_look_up_by_words
+    ee.ld.128.usar.ip q0, a2, 16
+    ee.vld.128.ip q1, a2, 16
+    mov a7, a6
+    movi a8, 16
+    loop a8, 1f
+      ee.src.q.qup q2, q0, q1
+      ee.vld.128.ip q1, a2, 16
+      ee.vzip.8 q2, q4
+      ee.vzip.16 q2, q3
+      ee.vzip.16 q4, q5
+      .irp words, q2, q3, q4, q5
+        ee.vst.128.ip \words, a7, 16
+      .endr
+1:  loop a5, 2f
+      ee.vld.l.64.ip q0, a3, 8
+      ee.vld.h.64.ip q0, a3, 8
+      ee.zero.q q1
+      ee.vzip.8 q0, q1
+      .irp lane, 0, 1, 2, 3
+        ee.ldxq.32 q2, q0, a6, \lane, \lane
+        ee.ldxq.32 q3, q0, a6, \lane, \lane+4
+        ee.ldxq.32 q4, q1, a6, \lane, \lane
+        ee.ldxq.32 q5, q1, a6, \lane, \lane+4
+      .endr
+      ee.vunzip.16 q2, q3
+      ee.vunzip.16 q4, q5
+      ee.vunzip.8 q2, q4
+      ee.vst.l.64.ip q2, a4, 8
+      ee.vst.h.64.ip q2, a4, 8
+2:
   ocelli_end
 
   # a2 input, a3 output, a4 count, a5 an Estimate. Returns how many are left at the first doubt.
@@ -116,6 +151,7 @@ void ocelli_pie_linear_sum(const int8_t* a, const int8_t* b, int8_t* output, int
                            const int16_t* digits, int32_t shift);
 void ocelli_pie_maximum(const int8_t* a, const int8_t* b, int8_t* output, int32_t eights);
 void ocelli_pie_look_up(const int8_t* table, const int8_t* input, int8_t* output, int32_t fours);
+void ocelli_pie_look_up_by_words(const int8_t* table, const int8_t* input, int8_t* output, int32_t sixteens, uint32_t* words);
 }
 
 namespace {
@@ -148,6 +184,13 @@ void maximum(const int8_t* a, const int8_t* b, int8_t* output, int32_t count) {
 }
 
 void look_up(const int8_t* table, const int8_t* input, int8_t* output, int32_t count) {
+  constexpr int32_t kLeastWorthSpreading = 96;  // elements, for which that saves its 170 cycles
+  if (in_vectors(input, input, output, count) >= kLeastWorthSpreading) {
+    alignas(kVectorBytes) uint32_t words[256];
+    const int32_t done = count & -kVectorBytes;
+    ocelli_pie_look_up_by_words(table, input, output, done / kVectorBytes, words);
+    input += done, output += done, count -= done;
+  }
   ocelli_pie_look_up(table, input, output, count / 4);
   for (int32_t i = count & -4; i < count; ++i) output[i] = table[static_cast<uint8_t>(input[i])];
 }

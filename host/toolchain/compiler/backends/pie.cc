@@ -132,7 +132,7 @@ class Pie : public Backend {
     costs.step = 500;
     costs.call = 60;
     costs.copy = 3;
-    costs.table = 4.5;
+    costs.table = 1.7;
     costs.add = 170;
     costs.mul = 75;
     costs.pool_tap = 3;
@@ -140,7 +140,7 @@ class Pie : public Backend {
     costs.quantize = 16;
     costs.linear_sum = 2.3;
     costs.alignment = kVectorBytes;
-    costs.stack_bytes = 1536;
+    costs.stack_bytes = 2048;
     costs.memory = {kS3Cache, kS3FlashLineCycles};
     return costs;
   }

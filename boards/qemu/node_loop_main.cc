@@ -1,0 +1,158 @@
+// Measures all that a camera does for a frame, with two peers: one region for each frame.
+//
+// The three nodes share this program and a clock. Only the first runs a model. The others are
+// surveyed to have its view, and report what it saw a frame ago.
+#include <new>
+
+#include "boards/qemu/machine.h"
+#include "boards/qemu/node_loop_job.h"
+#include "core/node/node.h"
+
+namespace ocelli::qemu {
+namespace {
+
+constexpr int kNodes = 3;
+constexpr size_t kCandidates = 512;  // as boards/ports/shared/app.c has
+
+struct Packet {
+  uint8_t bytes[wire::kMaxPacketBytes + 6];
+  size_t size;
+  node::Address from;
+};
+
+class LoopBoard final : public node::Board {
+ public:
+  uint64_t microseconds() override { return now_us; }
+
+  bool capture(node::Frame& frame) override {
+    frame = next;
+    return std::exchange(has_frame, false);
+  }
+
+  void transmit(node::Address to, wire::Bytes bytes) override {
+    for (node::Address other = 0; other < kNodes; ++other) {
+      LoopBoard& peer = all[other];
+      if (&peer == this || (to != node::kEveryone && to != other)) continue;
+      Packet& packet = peer.inbox_[peer.arrived_++ % kInbox];
+      std::memcpy(packet.bytes, bytes.data(), packet.size = bytes.size());
+      packet.from = this - all;
+    }
+  }
+
+  size_t receive(Span<uint8_t> bytes, node::Address& from) override {
+    if (taken_ == arrived_) return 0;
+    const Packet& packet = inbox_[taken_++ % kInbox];
+    std::memcpy(bytes.data(), packet.bytes, std::min(packet.size, bytes.size()));
+    from = packet.from;
+    return packet.size;
+  }
+
+  bool entropy(Span<uint8_t> bytes) override {
+    std::memset(bytes.data(), static_cast<int>(1 + (this - all)), bytes.size());
+    return true;
+  }
+
+  void report(const node::Report& report) override {
+    metrics = report.metrics;
+    own = report.own;
+  }
+
+  LoopBoard* all = nullptr;
+  uint64_t now_us = 0;
+  node::Frame next;
+  bool has_frame = false;
+  node::Metrics metrics;
+  Span<const Detection> own;
+
+ private:
+  static constexpr size_t kInbox = 16;
+  Packet inbox_[kInbox];
+  size_t arrived_ = 0, taken_ = 0;
+};
+
+template <typename T>
+T* allocate(Span<uint8_t>& memory, size_t count) {
+  T* const first = reinterpret_cast<T*>(memory.data());
+  memory = memory.subspan((count * sizeof(T) + 15) / 16 * 16);
+  return first;
+}
+
+Status start(node::Node& node, node::NodeId id, const node::Model& model, const NodeLoopJob& job) {
+  OCELLI_TRY(node.set_model(model));
+  OCELLI_TRY(node.start());
+  const auto right = static_cast<float>(job.width), bottom = static_cast<float>(job.height);
+  const fusion::PointPair corners[] = {{{0, 0}, {0, 0}},
+                                       {{right, 0}, {right, 0}},
+                                       {{right, bottom}, {right, bottom}},
+                                       {{0, bottom}, {0, bottom}}};
+  const fusion::FrameSize size{job.width, job.height};
+  for (node::NodeId peer = 1; peer <= kNodes; ++peer) {
+    if (peer != id) OCELLI_TRY(node.set_ground_points(peer, size, size, corners));
+  }
+  return {};
+}
+
+void run_until_idle(node::Node& node) {
+  while (node.step()) {
+  }
+}
+
+}  // namespace
+
+Status run(Span<const uint8_t> input) {
+  const auto& job = *reinterpret_cast<const NodeLoopJob*>(input.data());
+  nn::Plan plan;
+  OCELLI_TRY(nn::Plan::load(input.subspan(sizeof job), plan));
+  Span<uint8_t> memory = free_memory();
+  auto* const candidates = allocate<Detection>(memory, kCandidates);
+  // As the ESP32-S3's port has them: the plan, the frames and the candidates.
+  place_in_psram({input.data(), static_cast<size_t>(memory.data() - input.data())});
+
+  const size_t model_bytes = plan.arena_bytes() + plan.fast_bytes();
+  const Span<uint8_t> regions(allocate<uint8_t>(memory, model_bytes), model_bytes);
+  nn::Executor executor;
+  OCELLI_TRY(executor.init(plan, regions.subspan(plan.fast_bytes()),
+                           regions.first(plan.fast_bytes())));
+  vision::Detector detector;
+  OCELLI_TRY(detector.init(plan, executor));
+
+  auto* const boards = allocate<LoopBoard>(memory, kNodes);
+  auto* const nodes = allocate<node::Node>(memory, kNodes);
+  for (int i = 0; i < kNodes; ++i) new (boards + i) LoopBoard();
+  for (int i = 0; i < kNodes; ++i) {
+    boards[i].all = boards;
+    node::Config config;
+    config.id = i + 1;
+    std::memset(static_cast<void*>(&config.link.key), 7, sizeof config.link.key);
+    new (nodes + i) node::Node(boards[i], config);
+  }
+  for (int i = 0; i < kNodes; ++i) {
+    OCELLI_TRY(start(nodes[i], i + 1, {&detector, {candidates, kCandidates}, {}, 0}, job));
+  }
+
+  const uint8_t* pixels = input.data() + sizeof job + job.plan_bytes;
+  for (uint32_t frame = 0; frame < job.frames; ++frame, pixels += 2 * job.width * job.height) {
+    for (int i = kNodes - 1; i >= 0; --i) {
+      LoopBoard& board = boards[i];
+      board.now_us = uint64_t{1000} * job.frame_ms * (frame + 1);
+      board.next.image = {pixels, job.width, job.height, PixelFormat::kRgb565BigEndian};
+      board.next.detected = i > 0;
+      board.next.detections = boards[0].own;
+      board.has_frame = true;
+      if (i > 0) run_until_idle(nodes[i]);
+    }
+    empty_caches();
+    paint_stack();
+    begin_region();
+    run_until_idle(nodes[0]);
+    end_region();
+    const node::Metrics& metrics = boards[0].metrics;
+    const NodeLoopFrame answer{metrics.own,  metrics.peer, metrics.fused,
+                               model_bytes,  sizeof(node::Node) + sizeof detector,
+                               stack_used(), kCandidates * sizeof(Detection)};
+    write_output(&answer, sizeof answer);
+  }
+  return {};
+}
+
+}  // namespace ocelli::qemu
