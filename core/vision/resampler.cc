@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "core/base/linked.h"
+#include "core/vision/pie_strips.h"
 #include "core/vision/strips.h"
 
 namespace ocelli {
@@ -20,7 +21,7 @@ constexpr int kMaxBox = 100;
 
 // The strip's length changes only the speed and the stack, never the result.
 constexpr int kStripPixels = sizeof(void*) == 8 ? 2048 : 112;
-static_assert(kStripPixels >= kMaxBox + 4);
+static_assert(kStripPixels >= kMaxBox + 4 && kStripPixels % strips::pie::kMultiple == 0);
 
 int64_t to_fixed(float pixels) {
   const float bounded = std::clamp(pixels, -1e6F, 1e6F);
@@ -159,12 +160,12 @@ template <typename Strip, int kChannels>
   }
 }
 
-template <typename Strip, auto kSumDown = add_rows<Strip>>
+template <typename Strip, auto kSumDown = add_rows<Strip>, int kPlanes = 1>
 void resample_by_strips(const Job& job) {
   constexpr int kOdd = Strip::kPixelMultiple - 1;
   const Axis& x = job.x;
   const Rows rows(job, Strip::kDownBits);
-  alignas(16) typename Strip::Element strip[kStripPixels * Strip::kElements];
+  alignas(16) typename Strip::Element strip[kStripPixels * Strip::kElements * kPlanes];
   const int per_strip = ((kStripPixels - 3) * kOne - x.box) / x.step + 1;
   for (int i = x.begin, count = 0; i < x.end; i += count) {
     // A box that has been pushed back inside the frame is out of step, and goes alone.
@@ -182,6 +183,39 @@ void resample_by_strips(const Job& job) {
                                         job.output_step);
   }
 }
+
+#if OCELLI_PIE
+strips::pie::Rows vector_rows(const Job& job, const Rows& rows, int first) {
+  return {job.pixels + job.offset(first), job.y.bytes, rows.weights, rows.count};
+}
+
+template <int kPixelBytes>
+void sum_vector_bytes(const Job& job, const Rows& rows, int first, int count, uint16_t* strip) {
+  strips::pie::sum_bytes(vector_rows(job, rows, first), count * kPixelBytes, strip);
+}
+
+template <bool kBigEndian>
+void sum_vector_rgb565(const Job& job, const Rows& rows, int first, int count, uint16_t* strip) {
+  strips::pie::sum_rgb565(vector_rows(job, rows, first), kBigEndian, count, kStripPixels, strip);
+}
+
+template <int kPixelBytes, typename Mean>
+void resample_by_vectors(const Job& job, strips::ByteSums<kPixelBytes, Mean> strip) {
+  resample_by_strips<decltype(strip), sum_vector_bytes<kPixelBytes>>(job);
+}
+
+template <bool kBigEndian>
+void resample_by_vectors(const Job& job, strips::Rgb565Sums<kBigEndian> /*strip*/) {
+  resample_by_strips<strips::pie::PlanarRgb565<kStripPixels>, sum_vector_rgb565<kBigEndian>, 3>(
+      job);
+}
+
+// Whether reading past the end of the rows under `job` stays inside the frame.
+bool may_overread(const ImageView& image, const Job& job) {
+  const int below = image.height - 1 - ((job.top + job.y.box - 1) >> 16);
+  return below > 0 && image.width * job.x.bytes >= strips::pie::kOverread;
+}
+#endif
 
 // For a window on whole pixels at its own size, as tiles often are.
 template <typename Format, int kChannels>
@@ -208,6 +242,9 @@ void resample(const ImageView& image, const Job& job) {
     job.grey() ? convert<Format, 1>(job) : convert<Format, 3>(job);
   } else if (!image.sideways() && image.width % Strip::kPixelMultiple == 0 &&
              std::max(job.x.box, job.y.box) <= kLargestBox * kOne) {
+#if OCELLI_PIE
+    if (may_overread(image, job)) return resample_by_vectors(job, Strip{});
+#endif
     resample_by_strips<Strip>(job);
   } else {
     resample_by_strips<strips::LaneSums<typename Format::Model>, gather_rows<Format>>(job);

@@ -30,8 +30,8 @@ TEST(FirmwareDetector, TilesAndCountsAFrameAsTheHostDoes) {
   const CameraFrame frame(speckled(spots), PixelFormat::kRgb565);
   const std::vector<Detection> expected = Detector(model).detect(frame.view());
   EXPECT_EQ(expected.size(), spots.spots.size());
-  for (const Target target :
-       {Target::kCortexM4, Target::kCortexM7, Target::kCortexM55, Target::kPortable}) {
+  for (const Target target : {Target::kCortexM4, Target::kCortexM7, Target::kCortexM55,
+                              Target::kPortable, Target::kEsp32S3}) {
     const FirmwareFrame result = FirmwareDetector(model, target).detect(frame.view());
     expect_same_bits(result.detections, expected);
     EXPECT_EQ(result.tiles.count(), 6);
@@ -41,7 +41,7 @@ TEST(FirmwareDetector, TilesAndCountsAFrameAsTheHostDoes) {
 TEST(FirmwareDetector, AgreesInEveryFormatAndRotation) {
   const Graph model = testing::spot_model();
   const Image picture = speckled({330, 310, 60, 150});
-  const FirmwareDetector firmware(model, Target::kCortexM4);
+  const FirmwareDetector m4(model, Target::kCortexM4), s3(model, Target::kEsp32S3);
   Detector host(model);
   for (int i = 0; i < 14; ++i) {
     const CameraFrame frame(picture, static_cast<PixelFormat>(i / 2));
@@ -49,7 +49,9 @@ TEST(FirmwareDetector, AgreesInEveryFormatAndRotation) {
     view.rotation = static_cast<Rotation>(i % 4);
     EXPECT_EQ(host.detect(view).size(), 4) << i;
     const DetectOptions everything = {.score_threshold = 0.004F};
-    expect_same_bits(firmware.detect(view, everything).detections, host.detect(view, everything));
+    const std::vector<Detection> expected = host.detect(view, everything);
+    expect_same_bits(m4.detect(view, everything).detections, expected);
+    expect_same_bits(s3.detect(view, everything).detections, expected);
   }
 }
 

@@ -105,6 +105,36 @@ TEST_P(KernelEdges, FloatsAtAndBesideEveryTie) {
   expect_reference_bytes();
 }
 
+TEST_P(KernelEdges, SumsAndProductsOfEveryPair) {
+  std::vector<uint8_t> input(2 << 16);
+  for (int i = 0; i < 1 << 16; ++i) input[i] = i, input[i + (1 << 16)] = i >> 8;
+  for (uint32_t seed = 0; seed < 48; ++seed) {
+    testing::RandomLayers random(seed);
+    const auto scale = [&](int bits) {
+      return std::ldexp(static_cast<float>(random.between(1 << 20, 1 << 21)), bits - 20);
+    };
+    const auto zero_point = [&] { return random.pick({-128, 127, random.between(-128, 127)}); };
+    GraphBuilder& builder = random.builder();
+    const int a = builder.input({1, 16, 64, 64}, {scale(0), zero_point()});
+    const int b = builder.input({1, 16, 64, 64}, {scale(random.between(-3, 1)), zero_point()});
+    const int y = seed % 4 == 0 ? builder.mul(a, b, {scale(random.between(2, 11)), zero_point()})
+                                : builder.add(a, b, {scale(random.between(-1, 2)), zero_point()});
+    add(builder.finish({y}), input);
+  }
+  expect_reference_bytes();
+}
+
+TEST_P(KernelEdges, LongTables) {
+  for (const int length : {95, 96, 104, 127, 1000}) {
+    testing::RandomLayers random(length);
+    GraphBuilder& builder = random.builder();
+    const int x = builder.input({1, 1, length, 1}, random.quantization());
+    const Graph graph = builder.finish({builder.logistic(x)});
+    add(graph, testing::random_input(graph, length));
+  }
+  expect_reference_bytes();
+}
+
 INSTANTIATE_TEST_SUITE_P(On, KernelEdges,
                          ::testing::Values(Target::kCortexM55, Target::kPortable,
                                            Target::kEsp32S3));

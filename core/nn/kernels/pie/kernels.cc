@@ -1,5 +1,6 @@
 // Kernels for the vector unit of the ESP32-S3. Those for single elements take whole vectors where
 // the addresses allow, and leave the rest to the portable set.
+#include "core/nn/kernels/pie/arithmetic.h"
 #include "core/nn/kernels/pie/groups.h"
 
 #if OCELLI_PIE
@@ -7,37 +8,6 @@
 #include "core/nn/kernels/portable/kernels.h"
 
 asm(R"(
-  # a2, a3 inputs, a4 output, a5 eights, a6 a vector of digits, a7 the last shift
-  ocelli_begin ocelli_pie_linear_sum
-    ld.qr q7, a6, 0
-    addi a6, a6, 12
-    ee.vldbc.16 q6, a6
-    movi a8, 16
-    movi a9, 0
-    ee.vld.l.64.ip q2, a2, 8
-    ee.vld.l.64.ip q3, a3, 8
-    loop a5, 1f
-      ee.zero.q q0
-      ee.vzip.8 q0, q2
-      ee.zero.q q1
-      ee.vzip.8 q1, q3
-      ee.zero.qacc
-      ee.vsmulas.s16.qacc q0, q7, 0
-      ee.vsmulas.s16.qacc q1, q7, 2
-      ee.vsmulas.s16.qacc q6, q7, 4
-      ee.vld.l.64.ip q2, a2, 8
-      ee.srcmb.s16.qacc q4, a8, 0
-      ee.vsmulas.s16.qacc q0, q7, 1
-      ee.vsmulas.s16.qacc q1, q7, 3
-      ee.vsmulas.s16.qacc q6, q7, 5
-      ee.vld.l.64.ip q3, a3, 8
-      ee.srcmb.s16.qacc q4, a7, 0
-      ee.srcmb.s8.qacc q4, a9, 0
-      ee.vunzip.8 q4, q5
-      ee.vst.l.64.ip q4, a4, 8
-1:
-  ocelli_end
-
   # a2, a3 inputs, a4 output, a5 eights
   ocelli_begin ocelli_pie_maximum
     ee.vld.l.64.ip q0, a2, 8
@@ -147,35 +117,13 @@ struct Estimate {
 
 extern "C" {
 int32_t ocelli_pie_quantize(const float* input, int8_t* output, int32_t count, const Estimate*);
-void ocelli_pie_linear_sum(const int8_t* a, const int8_t* b, int8_t* output, int32_t eights,
-                           const int16_t* digits, int32_t shift);
 void ocelli_pie_maximum(const int8_t* a, const int8_t* b, int8_t* output, int32_t eights);
 void ocelli_pie_look_up(const int8_t* table, const int8_t* input, int8_t* output, int32_t fours);
-void ocelli_pie_look_up_by_words(const int8_t* table, const int8_t* input, int8_t* output, int32_t sixteens, uint32_t* words);
+void ocelli_pie_look_up_by_words(const int8_t* table, const int8_t* input, int8_t* output,
+                                 int32_t sixteens, uint32_t* words);
 }
 
 namespace {
-
-// How many of the elements the vector unit can take.
-int32_t in_vectors(const int8_t* a, const int8_t* b, const int8_t* output, int32_t count) {
-  return is_aligned(a, 0) && is_aligned(b, 0) && is_aligned(output, 0) ? count & -kLanes : 0;
-}
-
-// Each term is 256 times too large, and each factor is two signed digits of 16 bits.
-void linear_sum(const LinearSum& sum, const int8_t* a, const int8_t* b, int8_t* output,
-                int32_t count) {
-  alignas(kVectorBytes) int16_t digits[kLanes] = {0, 0, 0, 0, 0, 0, 256};
-  bool fits = sum.shift >= 16;
-  int16_t* digit = digits;
-  for (const int32_t factor : {sum.a, sum.b, sum.offset}) {
-    fits = fits && factor <= INT32_MAX - 0x8000;
-    *digit++ = static_cast<int16_t>(factor);
-    *digit++ = static_cast<int16_t>((factor + 0x8000U) >> 16);
-  }
-  const int32_t done = fits ? in_vectors(a, b, output, count) : 0;
-  if (done > 0) ocelli_pie_linear_sum(a, b, output, done / kLanes, digits, sum.shift - 8);
-  if (done < count) portable::linear_sum(sum, a + done, b + done, output + done, count - done);
-}
 
 void maximum(const int8_t* a, const int8_t* b, int8_t* output, int32_t count) {
   const int32_t done = in_vectors(a, b, output, count);
@@ -214,10 +162,9 @@ void quantize(const reference::QuantizeParameters& p, const float* input, int8_t
 // A depthwise layer reads its input as it is.
 bool accepts_stage(const FilterJob& /*job*/) { return false; }
 
-constexpr KernelSet kKernels = {accepts_matmul,    matmul,    accepts_stage, nullptr,
-                                accepts_depthwise, depthwise, portable::add, portable::mul,
-                                maximum,           look_up,   quantize,      true,
-                                linear_sum};
+constexpr KernelSet kKernels = {accepts_matmul, matmul, accepts_stage, nullptr, accepts_depthwise,
+                                depthwise,      add,    mul,           maximum, look_up,
+                                quantize,       true,   linear_sum};
 
 }  // namespace
 }  // namespace ocelli::nn::pie

@@ -133,8 +133,8 @@ class Pie : public Backend {
     costs.call = 60;
     costs.copy = 3;
     costs.table = 1.7;
-    costs.add = 170;
-    costs.mul = 75;
+    costs.add = 9;
+    costs.mul = 14;
     costs.pool_tap = 3;
     costs.softmax = 80;
     costs.quantize = 16;
