@@ -1,12 +1,12 @@
 // What a frame costs a node with two peers on the interpreted ESP32-S3, from 320x240 RGB565 pixels
 // to fused boxes.
 //
-//   node_loop MODEL VIDEO [MODEL_KIB [FRAMES]]
+//   node_loop MODEL VIDEO [FRAMES]
 #include <fmt/format.h>
 
 #include "boards/qemu/node_loop_job.h"
 #include "host/base/error.h"
-#include "host/detect/detector.h"
+#include "host/detect/deploy.h"
 #include "host/media/camera_frame.h"
 #include "host/media/video.h"
 #include "host/toolchain/compiler/bytes.h"
@@ -35,13 +35,11 @@ Image middle_of(const Image& whole) {
 }  // namespace
 
 int main(int count, char** arguments) try {
-  if (count < 3) throw Error("usage: node_loop MODEL VIDEO [MODEL_KIB [FRAMES]]");
-  const size_t ram = (count > 3 ? std::stoul(arguments[3]) : 112) << 10;
-  const uint32_t frames = count > 4 ? std::stoul(arguments[4]) : 20;
-  compiler::Bytes plan =
-      compile_described(load_model(arguments[1]),
-                        {.target = Target::kEsp32S3, .ram_limit = ram, .stream_input = true})
-          .plan;
+  if (count < 3) throw Error("usage: node_loop MODEL VIDEO [FRAMES]");
+  const uint32_t frames = count > 3 ? std::stoul(arguments[3]) : 20;
+  const BoardFit fit = deploy(load_model(arguments[1]), find_board("esp32-s3"));
+  if (fit.needs_external_ram) throw Error("this measures only models that fit internal RAM");
+  compiler::Bytes plan = fit.model.plan;
   compiler::pad_to(plan, 16);
   compiler::Bytes input = compiler::bytes_of(
       qemu::NodeLoopJob{static_cast<uint32_t>(plan.size()), kWidth, kHeight, frames, 100});
@@ -57,10 +55,10 @@ int main(int count, char** arguments) try {
   for (uint32_t i = 0; i < frames; ++i) {
     const auto frame = load<qemu::NodeLoopFrame>(&run.output.at(i * sizeof(qemu::NodeLoopFrame)));
     const Cost cost = run.regions.at(i).cost;
-    fmt::print("{:<6} {:<11} {:<10} {:<9.2f} {:<3} {:<4} {:<6} model {} + node {} + stack {}\n", i,
+    fmt::print("{:<6} {:<11} {:<10} {:<9.2f} {:<3} {:<4} {:<6} model {} + stack {}\n", i,
                cost.cycles, cost.miss_cycles, kHertz / static_cast<double>(cost.cycles),
                frame.own_boxes, frame.peer_boxes, frame.fused_boxes, frame.model_bytes,
-               frame.node_bytes, frame.stack_bytes);
+               frame.stack_bytes);
   }
   fmt::print("\ncycles a frame, by function\n");
   for (const auto& [name, cost] : run.functions) {

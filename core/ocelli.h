@@ -91,6 +91,11 @@ typedef struct {
 ocelli_error ocelli_self_test(const void* bytes, size_t size, const ocelli_memory* memory,
                               void (*between_steps)(void));
 
+/* An export for the ESP32-S3 has a second plan, which gives the same outputs without the vector
+ * unit. Use it if the first fails its self-test. Returns its offset in `bytes`, or 0 if there is
+ * none. */
+size_t ocelli_plan_fallback(const void* bytes, size_t size);
+
 /* ---- Inference on raw tensors ---- */
 
 typedef struct {

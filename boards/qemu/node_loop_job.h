@@ -14,8 +14,7 @@ struct alignas(16) NodeLoopJob {
 
 struct NodeLoopFrame {
   uint32_t own_boxes, peer_boxes, fused_boxes;
-  uint32_t model_bytes, node_bytes, stack_bytes;  // of internal RAM
-  uint32_t candidate_bytes;                       // of PSRAM
+  uint32_t model_bytes, stack_bytes;  // all that is in internal RAM
 };
 
 }  // namespace ocelli::qemu

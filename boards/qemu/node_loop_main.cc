@@ -105,19 +105,19 @@ Status run(Span<const uint8_t> input) {
   OCELLI_TRY(nn::Plan::load(input.subspan(sizeof job), plan));
   Span<uint8_t> memory = free_memory();
   auto* const candidates = allocate<Detection>(memory, kCandidates);
-  // As the ESP32-S3's port has them: the plan, the frames and the candidates.
+  auto* const nodes = allocate<node::Node>(memory, kNodes);
+  auto& detector = *new (allocate<vision::Detector>(memory, 1)) vision::Detector();
+  // As the ESP32-S3's port has them: all of that, the plan and the frames.
   place_in_psram({input.data(), static_cast<size_t>(memory.data() - input.data())});
 
   const size_t model_bytes = plan.arena_bytes() + plan.fast_bytes();
   const Span<uint8_t> regions(allocate<uint8_t>(memory, model_bytes), model_bytes);
   nn::Executor executor;
-  OCELLI_TRY(executor.init(plan, regions.subspan(plan.fast_bytes()),
-                           regions.first(plan.fast_bytes())));
-  vision::Detector detector;
+  OCELLI_TRY(
+      executor.init(plan, regions.subspan(plan.fast_bytes()), regions.first(plan.fast_bytes())));
   OCELLI_TRY(detector.init(plan, executor));
 
   auto* const boards = allocate<LoopBoard>(memory, kNodes);
-  auto* const nodes = allocate<node::Node>(memory, kNodes);
   for (int i = 0; i < kNodes; ++i) new (boards + i) LoopBoard();
   for (int i = 0; i < kNodes; ++i) {
     boards[i].all = boards;
@@ -147,9 +147,7 @@ Status run(Span<const uint8_t> input) {
     run_until_idle(nodes[0]);
     end_region();
     const node::Metrics& metrics = boards[0].metrics;
-    const NodeLoopFrame answer{metrics.own,  metrics.peer, metrics.fused,
-                               model_bytes,  sizeof(node::Node) + sizeof detector,
-                               stack_used(), kCandidates * sizeof(Detection)};
+    const NodeLoopFrame answer{metrics.own, metrics.peer, metrics.fused, model_bytes, stack_used()};
     write_output(&answer, sizeof answer);
   }
   return {};

@@ -59,6 +59,10 @@ ocelli_error ocelli_self_test(const void* bytes, size_t size, const ocelli_memor
                                       inside<nn::Plan>(&plan), executor, between_steps));
 }
 
+size_t ocelli_plan_fallback(const void* bytes, size_t size) {
+  return nn::find_fallback({static_cast<const uint8_t*>(bytes), size});
+}
+
 ocelli_error ocelli_engine_init(ocelli_engine* engine, const ocelli_plan* plan,
                                 const ocelli_memory* memory) {
   Engine& state = create<Engine>(engine);

@@ -68,4 +68,13 @@ Status check_self_test(Span<const uint8_t> bytes, const Plan& plan, Executor& ex
       "compiler's flags, the stack's size, and that nothing else writes to the arena");
 }
 
+size_t find_fallback(Span<const uint8_t> bytes) {
+  if (bytes.size() < sizeof(PlanHeader)) return 0;
+  const uint64_t start = round_up(
+      int64_t{sizeof(SelfTestVector)} + load<PlanHeader>(bytes.data()).bytes, kFallbackAlignment);
+  const bool found = start + sizeof(PlanHeader) <= bytes.size() &&
+                     load<PlanHeader>(&bytes[start]).magic == kPlanMagic;
+  return found ? start : 0;
+}
+
 }  // namespace ocelli::nn

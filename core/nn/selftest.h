@@ -22,4 +22,9 @@ SelfTestVector run_self_test(const Plan& plan, Executor& executor, void (*betwee
 Status check_self_test(Span<const uint8_t> bytes, const Plan& plan, Executor& executor,
                        void (*between_steps)());
 
+// A plan for kernels that no chip has run yet is followed by one for the portable kernels, which
+// starts at a multiple of this. Returns that start, or 0 if there is none.
+constexpr size_t kFallbackAlignment = 16;
+size_t find_fallback(Span<const uint8_t> bytes);
+
 }  // namespace ocelli::nn

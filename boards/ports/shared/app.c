@@ -5,6 +5,8 @@
 
 enum { CANDIDATES = 512, LONGEST_RUN_US = 50000 };
 
+static const char not_enough_ram[] = "there is not enough RAM for this model";
+
 struct app {
   ocelli_node node;
   ocelli_detector detector;
@@ -12,6 +14,7 @@ struct app {
   app_port port;
   ocelli_node_config config;
   uint64_t rested_us;
+  bool fell_back;
 };
 
 static bool parse_key(const char* digits, uint8_t* key) {
@@ -51,7 +54,7 @@ static void print_report(void* context, const ocelli_node_report* report) {
     printf(" | %s in=%lu out=%lu inside=%lu", name ? name : "zone", (unsigned long)counts.in,
            (unsigned long)counts.out, (unsigned long)counts.inside);
   }
-  printf("\r\n");
+  printf("%s\r\n", camera->fell_back ? " | SLOW: the vector kernels failed their self-test" : "");
   fflush(stdout);
 }
 
@@ -59,6 +62,67 @@ static void print_notice(void* context, const char* line, bool is_problem) {
   (void)context;
   printf("%s%.*s\r\n", is_problem ? "Problem: " : "", length_of(line), line);
   fflush(stdout);
+}
+
+/* Gives the plan what `memory` lacks for it, and checks its outputs. */
+static ocelli_error try_plan(const app_port* port, const void* bytes, size_t size,
+                             ocelli_plan* plan, ocelli_memory* memory) {
+  const ocelli_error error = ocelli_plan_load(plan, bytes, size);
+  if (error) return error;
+  const ocelli_plan_info needs = ocelli_plan_describe(plan);
+  if (!memory->fast && needs.fast_bytes > 0) {
+    memory->fast = port->allocate(memory->fast_bytes = needs.fast_bytes);
+  }
+  if (memory->arena_bytes < needs.arena_bytes) {
+    memory->arena = port->allocate(memory->arena_bytes = needs.arena_bytes);
+  }
+  if (!memory->arena || (needs.fast_bytes > 0 && !memory->fast)) return not_enough_ram;
+  return ocelli_self_test(bytes, size, memory, port->yield);
+}
+
+static ocelli_error choose_plan(const app_port* port, ocelli_plan* plan, ocelli_memory* memory,
+                                bool* fell_back) {
+  const size_t fallback = ocelli_plan_fallback(port->plan, port->plan_bytes);
+  const size_t size = fallback ? fallback : port->plan_bytes;
+  void* const copy = port->allocate_external ? port->allocate_external(size) : NULL;
+  const void* const bytes = copy ? memcpy(copy, port->plan, size) : port->plan;
+  const ocelli_error error = try_plan(port, bytes, size, plan, memory);
+  *fell_back = error && error != not_enough_ram && fallback;
+  if (!*fell_back) return error;
+  print_notice(NULL, error, true);
+  print_notice(NULL, "using the portable kernels instead, which are several times slower", true);
+  return try_plan(port, (const uint8_t*)port->plan + fallback, port->plan_bytes - fallback, plan,
+                  memory);
+}
+
+/* The time does not depend on the input, so rows stay as the arena has them. */
+static void leave_row(void* context, int row, void* destination) {
+  (void)context, (void)row, (void)destination;
+}
+
+static void print_speed(app* camera, const ocelli_plan* plan, const ocelli_memory* memory) {
+  const app_port* const port = &camera->port;
+  ocelli_engine engine;
+  if (ocelli_engine_init(&engine, plan, memory) || ocelli_engine_start(&engine, leave_row, NULL)) {
+    return;
+  }
+  uint64_t spent_us = 0;
+  for (bool more = true; more;) {
+    const uint64_t start = port->board.microseconds(camera);
+    uint64_t run_us = 0;
+    while (more && run_us < LONGEST_RUN_US) {
+      more = ocelli_engine_step(&engine);
+      run_us = port->board.microseconds(camera) - start;
+    }
+    spent_us += run_us;
+    if (port->yield) port->yield();
+  }
+  /* Some SDKs' printf has no floats. */
+  const unsigned long measured = (unsigned long)((spent_us + 50) / 100);
+  const unsigned long predicted = (unsigned long)(10 * port->predicted_ms + 0.5F);
+  printf("An inference takes %lu.%lu ms", measured / 10, measured % 10);
+  if (predicted > 0) printf("; %lu.%lu ms were predicted", predicted / 10, predicted % 10);
+  printf("\r\n");
 }
 
 static ocelli_error start_node(app_init init, app* camera, const ocelli_plan* plan,
@@ -80,17 +144,15 @@ ocelli_error app_start_with(app_init init, app** camera, const app_port* port,
   }
   if (!port->plan) return "storage has no model.plan; the export's README says where it goes";
   ocelli_plan plan;
-  ocelli_error error = ocelli_plan_load(&plan, port->plan, port->plan_bytes);
+  ocelli_memory memory = {NULL, 0, port->fast, port->fast_bytes};
+  bool fell_back = false;
+  ocelli_error error = choose_plan(port, &plan, &memory, &fell_back);
   if (error) return error;
+  app* made = port->allocate_external ? (app*)port->allocate_external(sizeof(app)) : NULL;
+  if (!made) made = (app*)port->allocate(sizeof(app));
+  if (!made) return not_enough_ram;
 
-  const size_t arena_bytes = ocelli_plan_describe(&plan).arena_bytes;
-  const ocelli_memory memory = {port->allocate(arena_bytes), arena_bytes, port->fast,
-                                port->fast_bytes};
-  app* const made = (app*)port->allocate(sizeof(app));
-  if (!memory.arena || !made) return "there is not enough RAM for this model";
-  error = ocelli_self_test(port->plan, port->plan_bytes, &memory, port->yield);
-  if (error) return error;
-
+  made->fell_back = fell_back;
   made->port = *port;
   made->port.board.context = made;
   made->port.board.report = print_report;
@@ -99,6 +161,7 @@ ocelli_error app_start_with(app_init init, app** camera, const app_port* port,
   made->config.key = *key ? key_bytes : NULL; /* which the node copies */
   if (!config->id) made->config.id = id_of_chip(port->chip_id, config->paper_format);
   made->rested_us = 0;
+  print_speed(made, &plan, &memory);
   error = start_node(init, made, &plan, &memory);
   made->config.key = NULL;
   if (error) return error;

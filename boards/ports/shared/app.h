@@ -15,12 +15,15 @@ typedef struct {
 
   const void* plan; /* NULL if storage has none */
   size_t plan_bytes;
-  void* fast;
+  float predicted_ms; /* for an inference, or 0 */
+  void* fast;         /* if NULL, it is allocated */
   size_t fast_bytes;
 
-  void* (*allocate)(size_t bytes); /* aligned to 8, and never freed. The arena is asked for first */
-  void (*idle)(void);              /* sleeps for about 10 ms */
-  void (*yield)(void);             /* lets lesser tasks run; NULL if the scheduler sees to that */
+  void* (*allocate)(size_t bytes); /* aligned to 8, and never freed. The model asks first */
+  /* PSRAM, for a copy of the plan and for the node itself. NULL if the board has none to give. */
+  void* (*allocate_external)(size_t bytes);
+  void (*idle)(void);  /* sleeps for about 10 ms */
+  void (*yield)(void); /* lets lesser tasks run; NULL if the scheduler sees to that */
 } app_port;
 
 typedef struct app app;

@@ -92,6 +92,37 @@ TEST_F(App, FitsItsIdToThePapersFormat) {
   EXPECT_GT(board.packets, 0);
 }
 
+TEST_F(App, PrintsItsSpeedBesideThePrediction) {
+  port.predicted_ms = 81.26F;
+  EXPECT_HAS(run(""), " ms; 81.3 ms were predicted\r\n");
+}
+
+// The first plan stands for one whose kernels give a wrong byte.
+TEST_F(App, FallsBackLoudlyWhenTheSelfTestFails) {
+  const std::vector<uint8_t> good = plan;
+  plan.back() ^= 1;
+  plan.resize((plan.size() + 15) / 16 * 16);
+  plan.insert(plan.end(), good.begin(), good.end());
+  port.plan = plan.data();
+  port.plan_bytes = plan.size();
+  port.allocate_external = port.allocate;
+  const std::string printed = run("");
+  EXPECT_HAS(printed, "Problem: the self-test failed");
+  EXPECT_HAS(printed, "spot own=1 fused=1 | SLOW: the vector kernels failed");
+}
+
+// This computer has no such vector unit, so it can run only the fallback.
+TEST_F(App, RunsTheFallbackOfAnExportForTheEsp32S3) {
+  const std::string file =
+      exporter::make_project(testing::spot_model(), {.compile = {.target = Target::kEsp32S3}})
+          .files.at("model.plan")
+          .bytes;
+  plan.assign(file.begin(), file.end());
+  port.plan = plan.data();
+  port.plan_bytes = plan.size();
+  EXPECT_HAS(run(""), "spot own=1 fused=1 | SLOW");
+}
+
 TEST_F(App, NamesWhatStopsIt) {
   EXPECT_HAS(run(std::string(63, 'a')), "must be 64 hexadecimal digits");
   EXPECT_HAS(run(std::string(64, 'g')), "must be 64 hexadecimal digits");

@@ -69,6 +69,20 @@ BoardFit compile_with_self_test(const Graph& model, const Options& options) {
   return fit;
 }
 
+// The plan, and on the ESP32-S3 the one that a camera falls back on. Both end in the same vector.
+std::vector<uint8_t> plan_file(const Graph& model, const Options& options, const BoardFit& fit) {
+  std::vector<uint8_t> file = fit.model.plan;
+  if (spec_of(target_of(options)).kernels != nn::KernelSetId::kPie) return file;
+  const CompileOptions portable{.target = Target::kPortable,
+                                .stream_input = options.compile.stream_input};
+  compiler::pad_to(file, nn::kFallbackAlignment);
+  compiler::append_all(file, compile(model, as_deployed(model, portable)).plan);
+  compiler::append_all(file, std::span(fit.model.plan).last(sizeof(nn::SelfTestVector)));
+  // Without room for both, a camera whose check fails can only stop and say so.
+  if (options.board && file.size() > options.board->flash.free_bytes) return fit.model.plan;
+  return file;
+}
+
 // It goes into comments, JSON and Markdown, so it keeps only what means nothing in any of them.
 std::string plain_name(std::string name) {
   const auto is_special = [](unsigned char c) { return !std::isalnum(c) && c != '-' && c != '.'; };
@@ -115,7 +129,6 @@ TemplateVariables variables_of(const Options& options, const BoardFit& fit, cons
           {"ARENA_EXTERNAL", fit.needs_external_ram ? "1" : "0"},
           {"XIAO_SENSE", board && board->name == "esp32-s3-eye" ? "0" : "1"},
           {"FLAGS", std::string(kFlags)},
-          {"PLAN_BYTES", std::to_string(model.plan.size())},
           {"ARENA_BYTES", std::to_string(model.arena_bytes)},
           {"FAST_BYTES", std::to_string(model.fast_bytes)},
           {"BOARD_FAST_BYTES", std::to_string(std::max(board_fast_bytes, model.fast_bytes))},
@@ -184,7 +197,7 @@ Project make_project(const Graph& model, const Options& options) {
                   .fit = compile_with_self_test(model, options),
                   .form = options.form.value_or(port ? port->form : Form::kCMake),
                   .has_port = port != nullptr};
-  const std::vector<uint8_t>& plan = project.fit.model.plan;
+  const std::vector<uint8_t> plan = plan_file(model, options, project.fit);
 
   Linked linked{kernels_for(plan, options.storage || options.all_kernels), 0};
   for (const PixelFormat format : options.pixel_formats) {
@@ -196,6 +209,7 @@ Project make_project(const Graph& model, const Options& options) {
   const bool built_in = !options.storage && !(port && plan.size() > port->built_in_plan_bytes);
   project.plan_is_built_in = built_in;
   TemplateVariables variables = variables_of(options, project.fit, linked);
+  variables["PLAN_BYTES"] = std::to_string(plan.size());
   variables["IS_DETECTOR"] = has_description(model) ? "1" : "0";
   variables["BUILT_IN"] = built_in ? "1" : "0";
   variables["WHERE"] = built_in ? "compiled in" : "loaded from storage";

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/base/bytes.h"
+#include "core/nn/selftest.h"
 
 namespace ocelli::exporter {
 namespace {
@@ -43,6 +44,10 @@ void add_headers(const std::string& text, const Files& core, Files& sources) {
 
 nn::KernelList kernels_for(std::span<const uint8_t> plan, bool all) {
   nn::KernelList kernels = nn::kernels_used(*reinterpret_cast<const nn::PlanHeader*>(plan.data()));
+  if (const size_t fallback = nn::find_fallback(plan)) {
+    const nn::KernelList more = kernels_for(plan.subspan(fallback), false);
+    for (int i = 0; i < nn::KernelList::kWords; ++i) kernels.words[i] |= more.words[i];
+  }
   for (int number = 0; all && number < 32 * nn::KernelList::kWords; ++number) {
     const auto is_optional_set = [&](const KernelSources& row) {
       return !row.prefix.empty() && nn::kernel::of(row.set) == number;

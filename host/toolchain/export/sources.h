@@ -15,7 +15,7 @@ struct Linked {
   uint32_t pixel_formats;
 };
 
-// What `plan` runs or, with `all`, whatever another plan for its processor could.
+// What `plan` and its fallback run or, with `all`, whatever another plan for its processor could.
 nn::KernelList kernels_for(std::span<const uint8_t> plan, bool all);
 
 // Sources end in .cpp, which every Arduino tool takes. No two have one name, since some archivers

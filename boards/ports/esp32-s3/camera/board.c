@@ -57,12 +57,16 @@ static bool entropy(void* context, uint8_t* bytes, size_t size) {
 
 static void set_led(void* context, bool on) { gpio_set_level(LED_PIN, on == LED_ON_LEVEL); }
 
+static void* allocate_psram(size_t bytes) {
+  return heap_caps_aligned_alloc(16, bytes, MALLOC_CAP_SPIRAM);
+}
+
 /* Internal RAM is several times faster than PSRAM, but Wi-Fi needs some of it for each packet. */
 static void* allocate(size_t bytes) {
   const uint32_t internal = MALLOC_CAP_INTERNAL | MALLOC_CAP_8BIT;
   const bool room = heap_caps_get_free_size(internal) > bytes + RAM_FOR_WIFI;
   void* const memory = room ? heap_caps_aligned_alloc(16, bytes, internal) : NULL;
-  return memory ? memory : heap_caps_aligned_alloc(16, bytes, MALLOC_CAP_SPIRAM);
+  return memory ? memory : allocate_psram(bytes);
 }
 
 static void idle(void) { vTaskDelay(pdMS_TO_TICKS(10)); }
@@ -110,6 +114,7 @@ static void find_plan(app_port* port) {
 #if OCELLI_MODEL_BUILT_IN
   port->plan = ocelli_model_plan;
   port->plan_bytes = sizeof ocelli_model_plan;
+  port->predicted_ms = OCELLI_MODEL_MILLISECONDS;
 #else
   const esp_partition_t* const partition =
       esp_partition_find_first(ESP_PARTITION_TYPE_DATA, ESP_PARTITION_SUBTYPE_ANY, "model");
@@ -124,6 +129,7 @@ static void find_plan(app_port* port) {
 static void run_camera(void* parameter) {
   app_port port = {.board = {.microseconds = microseconds, .capture = capture, .entropy = entropy},
                    .allocate = allocate,
+                   .allocate_external = allocate_psram,
                    .idle = idle,
                    .yield = let_others_run};
   esp_efuse_mac_get_default((uint8_t*)&port.chip_id);
