@@ -4,6 +4,7 @@ The pictures are tiny and hard-linked. They lie in folders of ten with the same 
 labels give another machine's paths, which is the hardest case for finding them.
 """
 
+import functools
 import json
 import os
 import struct
@@ -158,17 +159,22 @@ def co3d(_names: list[str]) -> Files:
 def write_set(folder: Path, name: str, count: int) -> None:
     patterns, write = FORMATS[name]
     names = [f"s{i // PER_FOLDER}/{i % PER_FOLDER}" for i in range(count)]
+    make_folder = functools.cache(lambda path: Path(path).mkdir(parents=True, exist_ok=True))
+
+    def place(relative: str) -> str:
+        path = f"{folder}/{relative}"
+        make_folder(path.rpartition("/")[0])
+        return path
+
     for pattern in patterns.split():
-        paths = [folder / pattern.format(*name.split("/")) for name in names]
+        paths = [place(pattern.format(*name.split("/"))) for name in names]
         for i, path in enumerate(paths):
-            path.parent.mkdir(parents=True, exist_ok=True)
             if i < DISTINCT:
-                path.write_bytes(png(i))
+                Path(path).write_bytes(png(i))
             else:
-                path.hardlink_to(paths[i % DISTINCT])
+                os.link(paths[i % DISTINCT], path)
     for relative, text in write(names):
-        (folder / relative).parent.mkdir(parents=True, exist_ok=True)
-        (folder / relative).write_text(text)
+        Path(place(relative)).write_text(text)
 
 
 def cost(name: str, count: int) -> tuple[float, int]:
