@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
 #include "host/base/error.h"
-#include "host/base/file.h"
 #include "host/base/resources.h"
+#include "host/base/output.h"
 #include "host/base/text.h"
 #include "host/cli/command.h"
 #include "host/cli/detect_options.h"
@@ -61,33 +61,36 @@ int execute(const Options& options) {
   if (std::ranges::count(built_in_models(), options.model) == 0 && holds_tracks(options.model))
     return execute_on_tracks(options);
   const Graph model = load_model(options.model);
-  const Detector detector(model);
-  const Inspection inspection = inspect_dataset(options.dataset, options.seed);
-  Dataset dataset = usable_part(inspection);
-  const std::optional<Split> split = options.split.empty()
-                                         ? held_out_split(inspection, dataset, model)
-                                         : split_named(options.split);
-  const std::string split_name = split ? name_of(*split) : "all";
-  if (split) dataset = keep_split(std::move(dataset), *split);
-  if (dataset.samples.empty()) {
-    throw Error("{} has no {} images; choose others with --split", options.dataset, split_name);
-  }
-  if (!options.classes.empty()) dataset = keep_classes(std::move(dataset), options.classes);
-
-  const Evaluation result = evaluate(detector, std::move(dataset), eval_options(options));
-  options.json ? fmt::print("{}", to_json(result, split_name)) : print(result, split_name);
-  if (result.advice) fmt::print(stderr, "{}\n", *result.advice);
-  if (!options.save.empty()) write_file(options.save, to_coco_json(result));
-  if (options.no_report) return 0;
+  const Inputs inputs{find_model(options.model), options.dataset};
   const std::string name = std::filesystem::path(options.model).stem();
-  const std::string path = options.report.empty() ? name + "-eval.html" : options.report;
-  NamedValues facts{{"Model", options.model}, {"Data", options.dataset}, {"Split", split_name}};
+  std::optional<Output> saved, report;
+  if (!options.save.empty()) saved.emplace(options.save, kResultsOutput, inputs);
+  if (!options.no_report) {
+    report.emplace(options.report.empty() ? free_name(name + "-eval.html", &kReportOutput).string()
+                                          : options.report,
+                   kReportOutput, inputs);
+  }
+  const Detector detector(model);
+  const ScoredImages images =
+      images_to_score(inspect_dataset(options.dataset, options.seed), model, options.split);
+  const Evaluation result = evaluate(
+      detector,
+      options.classes.empty() ? images.dataset : keep_classes(images.dataset, options.classes),
+      eval_options(options));
+
+  options.json ? fmt::print("{}", to_json(result, images)) : print(result, images.split);
+  if (!images.note().empty()) fmt::print(options.json ? stderr : stdout, "{}\n", images.note());
+  flush_standard_output();
+  if (result.advice) fmt::print(stderr, "{}\n", *result.advice);
+  if (saved) saved->write(to_coco_json(result));
+  if (!report) return 0;
+  NamedValues facts{{"Model", options.model}, {"Data", options.dataset}, {"Split", images.split}};
+  if (!images.note().empty()) facts.emplace_back("Training images", images.note());
   if (const auto& unknown = result.classes.unknown_to_model; !unknown.empty()) {
     facts.emplace_back("Not scored", fmt::format("{}", fmt::join(unknown, ", ")));
   }
-  write_report(path, {name, facts, {}}, result.classes.truth, result.found, result.scores);
-  std::fflush(stdout);
-  fmt::print(stderr, "Report: {}\n", path);
+  report->write(report_page({name, facts, {}}, result.classes.truth, result.found, result.scores));
+  fmt::print(stderr, "Report: {}\n", report->path().string());
   return 0;
 }
 
@@ -99,8 +102,9 @@ Command::Action define(CLI::App& app) {
   app.add_option("DATASET", options->dataset,
                  "A folder of labelled images, or its label file; or MOTChallenge labels")
       ->required();
-  app.add_option("--split", options->split,
-                 "By default the set's test, or else its val, or else all")
+  app.add_option(
+         "--split", options->split,
+         "By default the set's test, or else its val, or else all that did not train the model")
       ->check(CLI::IsMember({"train", "val", "test", "all"}));
   app.add_option("--seed", options->seed, "Chooses the val images if the set names none");
   app.add_option("--classes", options->classes, "Score only these classes of the set")

@@ -59,8 +59,8 @@ Dataset keep_split(Dataset dataset, Split split);
 // A hash of the bytes of the sample's picture: the same for a renamed, moved or copied file.
 uint64_t content_fingerprint(const Sample& sample);
 
-// Tells one training split from another by its pictures' names and sizes. A model keeps it in its
-// metadata under this key, so that `eval` knows which images the model has seen.
+// Tells one training split from another by its pictures' names and sizes. Models from 0.1.0 have it
+// in their metadata under this key; later ones have eval/training_images.h's list.
 std::string training_fingerprint(const Dataset& dataset);
 inline constexpr const char* kTrainedOnKey = "ocelli.trained_on";
 

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "host/base/error.h"
+#include "host/base/output.h"
 #include "host/detect/attach.h"
 
 namespace ocelli {
@@ -17,7 +18,7 @@ namespace {
 using Json = nlohmann::basic_json<nlohmann::ordered_map, std::vector, std::string, bool, int64_t,
                                   uint64_t, float>;
 
-constexpr const char* kKey = "ocelli.detector";
+constexpr const char* kKey = kDetectorMetadata;
 constexpr int kVersion = 1;
 constexpr size_t kMaxBytes = 1 << 20;
 constexpr int kMaxDepth = 8;

@@ -80,19 +80,6 @@ ClassMatch match_classes(Dataset dataset, const std::vector<std::string>& model_
   return match;
 }
 
-std::optional<Split> held_out_split(const Inspection& inspection, const Dataset& usable,
-                                    const Graph& model) {
-  const bool labelled_test = std::ranges::any_of(usable.samples, [](const Sample& sample) {
-    return sample.split == Split::kTest && !sample.objects.empty();
-  });
-  if (labelled_test) return Split::kTest;
-  const auto trained_on = model.metadata.find(kTrainedOnKey);
-  const bool seen =
-      trained_on != model.metadata.end() && trained_on->second == training_fingerprint(usable);
-  if (inspection.own_val || seen) return Split::kVal;
-  return std::nullopt;
-}
-
 float score_floor(const Description& description, float threshold) {
   // Stock FOMO joins all touching cells that pass, so a lower bar would change its objects.
   if (joins_cells(description.head)) return threshold;

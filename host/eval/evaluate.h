@@ -27,11 +27,6 @@ struct ClassMatch {
 ClassMatch match_classes(Dataset dataset, const std::vector<std::string>& model_labels,
                          const std::map<std::string, std::string>& renames = {});
 
-// The split that a model is fairly scored on: the set's own test or val, or else the seeded val if
-// the model was trained on the rest. Nothing means all images.
-std::optional<Split> held_out_split(const Inspection& inspection, const Dataset& usable,
-                                    const Graph& model);
-
 struct EvalOptions {
   DetectOptions detect;              // its threshold is the one for F1 and the count error
   std::optional<Matching> matching;  // by default, centres for models that tile or find centres

@@ -34,16 +34,5 @@ TEST(MatchClasses, SaysWhenNothingMatches) {
   EXPECT_ERROR(match_classes(one_of_each({"fox"}), {"cat"}, {{"fox", "dog"}}), "no class 'dog'");
 }
 
-TEST(HeldOutSplit, NeverHoldsWhatTheModelWasTrainedOn) {
-  Inspection inspection;
-  Dataset set = one_of_each({"cat"});
-  Graph model;
-  EXPECT_EQ(held_out_split(inspection, set, model), std::nullopt);
-  model.metadata[kTrainedOnKey] = training_fingerprint(set);
-  EXPECT_EQ(held_out_split(inspection, set, model), Split::kVal);
-  set.samples[0].split = Split::kTest;
-  EXPECT_EQ(held_out_split(inspection, set, model), Split::kTest);
-}
-
 }  // namespace
 }  // namespace ocelli

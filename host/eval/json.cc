@@ -61,10 +61,12 @@ std::string to_json(const Inspection& inspection) {
   return line_of(json);
 }
 
-std::string to_json(const Evaluation& evaluation, const std::string& split) {
+std::string to_json(const Evaluation& evaluation, const ScoredImages& images) {
   const Scores& scores = evaluation.scores;
   Json json = json_of(scores, scores.matching, "map");
-  json["split"] = split;
+  json["split"] = images.split;
+  json["training_images_left_out"] = images.left_out;
+  json["training_images_scored"] = images.trained;
   json["images"] = scores.images;
   json["matching"] = scores.matching == Matching::kIou ? "iou" : "centre";
   json["threshold"] = scores.threshold;
@@ -79,7 +81,7 @@ std::string to_json(const Evaluation& evaluation, const std::string& split) {
 
 std::string to_coco_json(const Evaluation& evaluation) {
   const Dataset& truth = evaluation.classes.truth;
-  Json json{{"info", Json::object()}, {"annotations", Json::array()}};
+  Json json{{"info", {{"generator", "Ocelli"}}}, {"annotations", Json::array()}};
   for (size_t label = 0; label < truth.labels.size(); ++label) {
     json["categories"].push_back({{"id", label + 1}, {"name", truth.labels[label]}});
   }

@@ -5,12 +5,13 @@
 
 #include "host/data/load.h"
 #include "host/eval/evaluate.h"
+#include "host/eval/training_images.h"
 
 namespace ocelli {
 
 std::string to_json(const Inspection& inspection);
 
-std::string to_json(const Evaluation& evaluation, const std::string& split);
+std::string to_json(const Evaluation& evaluation, const ScoredImages& images);
 
 // The scored labels and detections in one file. It is a COCO label file, whose key "detections"
 // holds COCO results, so that any other scorer can check ours.

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "host/base/file.h"
 #include "host/eval/picture.h"
 #include "host/media/image.h"
 
@@ -115,8 +114,8 @@ Series precision_recall(std::string name, std::span<const CurvePoint> curve) {
   return series;
 }
 
-void write_report(const std::filesystem::path& path, const ReportHeading& report,
-                  const Dataset& truth, Found found, const Scores& scores) {
+std::string report_page(const ReportHeading& report, const Dataset& truth, Found found,
+                        const Scores& scores) {
   const char* rule = scores.matching == Matching::kIou
                          ? "A detection is right if it overlaps an object of its class by IoU 0.5."
                          : "A detection is right if its centre lies in an object of its class.";
@@ -137,7 +136,7 @@ void write_report(const std::filesystem::path& path, const ReportHeading& report
                    "By misses and false alarms. Dashed boxes are not scored. Point at a box for "
                    "its class and score.",
                    worst_images(scores, truth, found));
-  write_file(path, html_page(report.title, report.facts, body));
+  return html_page(report.title, report.facts, body);
 }
 
 }  // namespace ocelli

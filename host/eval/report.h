@@ -2,7 +2,6 @@
 // plots, a table by class and the worst images.
 #pragma once
 
-#include <filesystem>
 #include <span>
 #include <string>
 #include <vector>
@@ -26,8 +25,7 @@ Table class_table(const Scores& scores);
 Series precision_recall(std::string name, std::span<const CurvePoint> curve);
 
 // `scores` is what score() made of `truth` and `found`. Reads the worst images from disk.
-void write_report(const std::filesystem::path& path, const ReportHeading& report,
-                  const Dataset& truth, std::span<const std::vector<Detection>> found,
-                  const Scores& scores);
+std::string report_page(const ReportHeading& report, const Dataset& truth,
+                        std::span<const std::vector<Detection>> found, const Scores& scores);
 
 }  // namespace ocelli

@@ -25,11 +25,8 @@ TEST(ReportHeading, DrawsEachVerdictAndKeepsUsersTextAsText) {
   const std::vector<std::vector<Detection>> found{
       {{{0, 0, 9, 9}, 0.9F}, {{50, 0, 59, 9}, 0.8F}, {{70, 0, 79, 9}, 0.1F}}};
   const Plot curve{hostile, hostile, hostile, {{hostile, {{1, 2}, {2, NAN}, {3, INFINITY}}}}};
-  write_report(folder / "r.html", {hostile, {{hostile, hostile}}, {curve, {}}}, truth, found,
-               score(truth, found, {0.5F}));
-
-  const std::vector<uint8_t> bytes = read_file(folder / "r.html");
-  const std::string html(bytes.begin(), bytes.end());
+  const std::string html = report_page({hostile, {{hostile, hostile}}, {curve, {}}}, truth, found,
+                                       score(truth, found, {0.5F}));
   for (const char* once : {"<rect class='hit' x='0.0'", "<rect class='miss' x='20.0'",
                            "<rect class='false'", "href='data:image/jpeg;base64,/9j/"}) {
     EXPECT_EQ(count(html, once), 1U) << once;

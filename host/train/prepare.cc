@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "host/base/error.h"
 #include "host/media/image.h"
@@ -167,13 +168,27 @@ int64_t largest_picture(const Job& job) {
   return pixels;
 }
 
+bool has_progress(const JobFolder& folder) {
+  return fs::exists(folder.checkpoint()) || fs::exists(folder.outcome());
+}
+
+void discard(const JobFolder& folder) {
+  const std::set<std::string> own = {"job", "images", "checkpoint", "outcome", "plan", "seen"};
+  std::error_code kept;
+  for (const fs::path& file : fs::directory_iterator(folder.path, kept)) {
+    const std::string name = file.filename();
+    const bool pack = name.find(".images") == 16, draft = name.starts_with(".ocelli-");
+    if (own.contains(name) || pack || draft) fs::remove(file, kept);
+  }
+  fs::remove(folder.path, kept);
+}
+
 void write_job(const Job& job, const TrainOptions& options, const JobFolder& folder,
                std::string_view advice, const std::function<bool()>& same_otherwise) {
   Archive archive = archive_of(job);
-  if (options.restart) fs::remove_all(folder.path);
-  if ((fs::exists(folder.checkpoint()) || fs::exists(folder.outcome())) &&
-      (Archive(folder.job()).checksum() != archive.checksum() ||
-       (same_otherwise && !same_otherwise()))) {
+  if (options.restart) discard(folder);
+  if (has_progress(folder) && (Archive(folder.job()).checksum() != archive.checksum() ||
+                               (same_otherwise && !same_otherwise()))) {
     throw Error(
         "{} holds an unfinished run with other options or data; {}, or discard it with --restart",
         folder.path.string(), advice);

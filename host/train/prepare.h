@@ -20,6 +20,12 @@ void add_crops_and_recipe(const TrainOptions& options, const Dataset& dataset, J
 // In pixels, for Description::training_pixels.
 int64_t largest_picture(const Job& job);
 
+// Whether a worker has left a checkpoint or an outcome.
+bool has_progress(const JobFolder& folder);
+
+// Removes what a run keeps in its folder, and the folder too unless the user has put more there.
+void discard(const JobFolder& folder);
+
 // Writes the job and its images, and keeps what an interrupted run of the same job left. Throws
 // Error, with `advice`, if the folder holds another run and the options do not say to restart.
 void write_job(const Job& job, const TrainOptions& options, const JobFolder& folder,

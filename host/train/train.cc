@@ -14,6 +14,7 @@
 #include "host/train/dequantise.h"
 #include "host/train/launch.h"
 #include "host/train/prepare.h"
+#include "host/train/provenance.h"
 #include "host/train/sizing.h"
 
 namespace ocelli::train {
@@ -21,8 +22,17 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The job that the folder holds from now on: a new one, or the one that an earlier run left.
-Job settle_job(const TrainOptions& options, const Dataset& dataset, const JobFolder& folder) {
+// The run's TrainingImages, which --resume could not work out again.
+fs::path seen_path(const JobFolder& folder) { return folder.path / "seen"; }
+
+// The job that the folder holds from now on: a new one, or the one that an earlier run left. The
+// set is given that job's split.
+Job settle_job(const TrainOptions& options, Dataset& dataset, const JobFolder& folder) {
+  TrainingImages seen = seen_by_start(options.weights);
+  validate_on_unseen(seen, dataset);
+  if (options.resume || (!options.restart && has_progress(folder)))
+    keep_split_of_run(folder, dataset);
+  seen.add(dataset);
   if (options.resume) {
     if (!fs::exists(folder.job()))
       throw Error("{}: there is no run to resume", folder.path.string());
@@ -31,10 +41,12 @@ Job settle_job(const TrainOptions& options, const Dataset& dataset, const JobFol
       throw Error("{}: that run has the classes {}; give the same data and --classes",
                   folder.path.string(), fmt::join(job.description.labels, ","));
     }
+    if (!fs::exists(seen_path(folder))) write_file(seen_path(folder), seen.text());
     return job;
   }
   Job job = make_job(options, dataset);
   write_job(job, options, folder, "finish it with --resume");
+  write_file(seen_path(folder), seen.text());
   return job;
 }
 
@@ -111,8 +123,8 @@ std::optional<Trained> train(const TrainOptions& options) {
   if (fs::is_directory(options.output) || !options.output.has_filename()) {
     throw Error("{}: is a folder; give -o the name of a .tflite file", options.output.string());
   }
+  Output output(options.output, kModelOutput, model_files({options.weights, options.teacher}));
   Dataset dataset = load_dataset(options.dataset, options.seed);
-  const std::string fingerprint = training_fingerprint(dataset);
   if (!options.classes.empty()) dataset = keep_classes(std::move(dataset), options.classes);
 
   const JobFolder folder = folder_for(options.output);
@@ -135,10 +147,10 @@ std::optional<Trained> train(const TrainOptions& options) {
   trained.description.tiling.object_metres = options.object_metres;
   trained.description.tiling.field_of_view = options.field_of_view;
   Graph model = with_best_tile(trained.outcome.model, job, options);
-  model.metadata[kTrainedOnKey] = fingerprint;
+  TrainingImages(as_text(read_file(seen_path(folder)))).store_in(model);
   const Evaluation evaluation =
       score_and_set_threshold(model, trained.description, keep_split(dataset, Split::kVal));
-  write_file(options.output, write_tflite(model));
+  output.write(write_tflite(model));
 
   trained.height = model.tensors[model.inputs[0]].shape[1];
   trained.width = model.tensors[model.inputs[0]].shape[2];
@@ -148,12 +160,11 @@ std::optional<Trained> train(const TrainOptions& options) {
       inferences_per_frame(job.samples, trained.description, trained.width, trained.height);
   Sized sized = compile_trained(model, options, trained.inferences_per_frame);
   trained.compiled = std::move(sized.model), trained.board = sized.board;
-  trained.report =
-      fs::path(options.output)
-          .replace_extension(options.output.extension() == ".html" ? ".report.html" : ".html");
-  write_report(trained.report, report_of(options, trained), evaluation.classes.truth,
-               evaluation.found, evaluation.scores);
-  fs::remove_all(folder.path);
+  trained.report = free_name(fs::path(options.output).replace_extension(".html"), &kReportOutput);
+  Output(trained.report, kReportOutput)
+      .write(report_page(report_of(options, trained), evaluation.classes.truth, evaluation.found,
+                         evaluation.scores));
+  discard(folder);
   return trained;
 }
 

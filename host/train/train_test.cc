@@ -9,6 +9,7 @@
 #include "host/base/file.h"
 #include "host/data/load.h"
 #include "host/eval/evaluate.h"
+#include "host/eval/training_images.h"
 #include "host/media/image.h"
 #include "host/testing/testing.h"
 #include "host/toolchain/model/tflite.h"
@@ -94,6 +95,35 @@ TEST_F(Train, CountsSmallObjectsOnTiles) {
   ASSERT_TRUE(shell(command("--size 64 --epochs 2 --rate 6e-3 --int8-tuning 0"))) << log();
   EXPECT_TRUE(read_description(load_model(model)).tiling.enabled());
   EXPECT_GT(held_out_scores().by_centre.f1(), 0.85);
+}
+
+TEST_F(Train, KnowsItsImagesAndHarmsNoFileOfTheUsers) {
+  generate(20, 64, 16, 1);
+  const std::string brief = "--size 64 --epochs 1 --int8-tuning 0 ";
+  const fs::path notes = folder_for(model).path / "notes.txt";
+  for (const fs::path& file : {notes, folder / "model.html"}) write_file(file, "mine");
+  ASSERT_TRUE(shell(command(brief + "--weights person --seed 3 --restart"))) << log();
+  for (const fs::path& file : {notes, folder / "model.html"})
+    EXPECT_EQ(as_text(read_file(file)), "mine");
+  EXPECT_FALSE(fs::exists(folder_for(model).job()));
+
+  const auto unseen = [&](const fs::path& file) {
+    return images_to_score(inspect_dataset(folder / "set"), load_model(file), "").dataset.samples;
+  };
+  const std::vector<Sample> held_out =
+      keep_split(load_dataset(folder / "set", 3), Split::kVal).samples;
+  EXPECT_TRUE(std::ranges::equal(unseen(model), held_out, {}, &Sample::image, &Sample::image));
+
+  // What trained a model has also trained those that start from it.
+  const fs::path first = folder / "first.tflite";
+  fs::copy_file(model, first);
+  EXPECT_FALSE(shell(command(brief + "--weights " + model.string())));
+  fs::remove_all(folder / "set");
+  generate(10, 64, 20, 1);
+  ASSERT_TRUE(shell(command(brief + "--weights " + first.string()))) << log();
+  EXPECT_EQ(read_file(folder / "model.backup.tflite"), read_file(first));
+  generate(20, 64, 16, 1);
+  EXPECT_EQ(unseen(model).size(), held_out.size());
 }
 
 TEST_F(Train, AugmentsUnlessToldOrThePaperDoesNot) {

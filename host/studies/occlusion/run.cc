@@ -7,6 +7,7 @@
 #include "host/base/error.h"
 #include "host/base/output.h"
 #include "host/data/mot.h"
+#include "host/eval/training_images.h"
 #include "host/studies/occlusion/features.h"
 
 namespace ocelli::occlusion {
@@ -41,12 +42,12 @@ StudyRun run_study(const Graph& model, const std::filesystem::path& path, StudyO
   const Description description = read_description(model);
   if (options.features) check_features_possible(description);
   const Inspection inspection = inspect_dataset(path);
-  Dataset dataset = usable_part(inspection);
   const RigKind kind = kind_of(inspection);
-  if (kind != RigKind::kCameras) {
-    if (!options.split) options.split = held_out_split(inspection, dataset, model);
-    if (options.split) dataset = keep_split(std::move(dataset), *options.split);
-  }
+  Dataset dataset =
+      kind == RigKind::kCameras
+          ? usable_part(inspection)
+          : images_to_score(inspection, model, options.split ? name_of(*options.split) : "")
+                .dataset;
   if (!options.classes.empty()) dataset = keep_classes(std::move(dataset), options.classes);
   const ClassMatch classes = match_classes(std::move(dataset), description.labels);
 

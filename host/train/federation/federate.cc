@@ -14,6 +14,7 @@
 #include "host/base/ordered_pool.h"
 #include "host/train/federation/report.h"
 #include "host/train/launch.h"
+#include "host/train/prepare.h"
 
 namespace ocelli::federation {
 namespace {
@@ -137,9 +138,11 @@ Federated federate(FederateOptions options) {
     sites.emplace_back(options, options.datasets[i], plans[i]);
   run_workers(sites, strategy.paradigm);
 
+  TrainingImages seen;
+  for (const Site& site : sites) seen.add(site.seen());
   Federated federated;
   for (const Site& site : sites) {
-    if (fs::exists(site.folder().outcome())) federated.peers.push_back(site.adopt());
+    if (fs::exists(site.folder().outcome())) federated.peers.push_back(site.adopt(seen));
   }
   if (federated.peers.size() < sites.size()) {
     throw Error("{} stopped early; the same command goes on from the last round",
@@ -147,9 +150,10 @@ Federated federate(FederateOptions options) {
                       : "this peer");
   }
   federated.report =
-      options.output / (group ? "report.html" : fmt::format("peer{}.html", options.id));
-  write_file(federated.report, report_page(options, federated.peers));
-  for (const Site& site : sites) fs::remove_all(site.folder().path);
+      free_name(options.output / (group ? "report.html" : fmt::format("peer{}.html", options.id)),
+                &kReportOutput);
+  Output(federated.report, kReportOutput).write(report_page(options, federated.peers));
+  for (const Site& site : sites) train::discard(site.folder());
   return federated;
 }
 

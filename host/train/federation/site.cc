@@ -12,6 +12,7 @@
 #include "host/toolchain/model/tflite.h"
 #include "host/train/heads.h"
 #include "host/train/prepare.h"
+#include "host/train/provenance.h"
 #include "host/train/train.h"
 
 namespace ocelli::federation {
@@ -160,6 +161,8 @@ Site::Site(const FederateOptions& options, fs::path dataset, Plan plan)
       source_(std::move(dataset)),
       output_(options.output / fmt::format("peer{}.tflite", id_)),
       folder_(train::folder_for(output_)),
+      claim_(std::make_unique<Output>(output_, kModelOutput, train::model_files({options.model}))),
+      seen_(train::seen_by_start(options.model)),
       dataset_(load_dataset(source_, options.strategy.seed)) {
   const Start start = read_start(options.model);
   if (!start.description && options.classes.empty()) {
@@ -168,9 +171,11 @@ Site::Site(const FederateOptions& options, fs::path dataset, Plan plan)
         "a new head on its backbone",
         options.model.string());
   }
-  fingerprint_ = training_fingerprint(dataset_);
   plan.teaching = take_labels(options.classes.empty() ? start.description->labels : options.classes,
                               start, source_, dataset_);
+  train::validate_on_unseen(seen_, dataset_);
+  if (!options.restart && train::has_progress(folder_)) train::keep_split_of_run(folder_, dataset_);
+  seen_.add(dataset_);
   if (std::ranges::none_of(dataset_.samples, [](const Sample& sample) {
         return sample.split == Split::kVal &&
                !std::ranges::all_of(sample.objects, &Object::difficult);
@@ -189,7 +194,7 @@ Site::Site(const FederateOptions& options, fs::path dataset, Plan plan)
   train::archive_of(plan).save(plan_path(folder_));
 }
 
-PeerResult Site::adopt() const {
+PeerResult Site::adopt(const TrainingImages& by_group) const {
   auto outcome = train::load<PeerOutcome>(folder_.outcome());
   const Dataset val = keep_split(dataset_, Split::kVal);
   PeerResult result{.id = id_,
@@ -199,7 +204,7 @@ PeerResult Site::adopt() const {
                     .by_centre = job_.description.judged_by_centre(),
                     .history = std::move(outcome.history)};
   Graph& model = outcome.trained.model;
-  model.metadata[kTrainedOnKey] = fingerprint_;
+  by_group.store_in(model);
   Description description = job_.description;
   description.training_pixels = train::largest_picture(job_);
   write_description(description, model);
@@ -218,9 +223,9 @@ PeerResult Site::adopt() const {
     }
   }
   if (result.adopted()) {
-    write_file(output_, write_tflite(model));
+    claim_->write(write_tflite(model));
   } else if (best_old != output_) {
-    write_file(output_, read_file(find_model(best_old)));
+    claim_->write(read_file(find_model(best_old)));
   }
   return result;
 }

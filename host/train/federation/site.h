@@ -2,8 +2,11 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 
+#include "host/base/output.h"
 #include "host/data/dataset.h"
+#include "host/eval/training_images.h"
 #include "host/train/federation/options.h"
 #include "host/train/federation/plan.h"
 
@@ -31,17 +34,21 @@ class Site {
   Site(const FederateOptions& options, std::filesystem::path dataset, Plan plan);
 
   const train::JobFolder& folder() const { return folder_; }
+  // With those of the starting model.
+  const TrainingImages& seen() const { return seen_; }
 
   // Once the worker is done, writes the best of the new model, the starting one and whichever is in
   // the new one's place already.
-  PeerResult adopt() const;
+  // `by_group` is what trained this machine's peers.
+  PeerResult adopt(const TrainingImages& by_group) const;
 
  private:
   const FederateOptions& options_;
   int id_;
   std::filesystem::path source_, output_;
   train::JobFolder folder_;
-  std::string fingerprint_;
+  std::unique_ptr<Output> claim_;
+  TrainingImages seen_;
   Dataset dataset_;  // with the group's labels
   train::Job job_;
 };
