@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
 #include "host/base/error.h"
-#include "host/base/resources.h"
 #include "host/base/output.h"
+#include "host/base/resources.h"
 #include "host/base/text.h"
 #include "host/cli/command.h"
 #include "host/cli/detect_options.h"
