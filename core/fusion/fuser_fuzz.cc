@@ -2,6 +2,7 @@
 #include <cstdlib>
 #include <memory>
 
+#include "core/fusion/fuser.h"
 #include "core/fusion/zones/counting.h"
 
 using namespace ocelli;

@@ -172,7 +172,9 @@ void Output::commit() {
 }
 
 void flush_standard_output() {
-  errno = EIO;  // if an earlier write failed, and nothing is left to try
+  // The cause of an earlier failure is gone, so one more byte is written to learn it.
+  errno = EIO;
+  if (std::ferror(stdout) != 0) std::fputc('\n', stdout);
   if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
     throw Error("cannot write to standard output: {}", std::strerror(errno));
   }

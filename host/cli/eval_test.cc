@@ -85,7 +85,7 @@ TEST_F(LabelCommands, DataCountsDrawsAndFailsOnDamage) {
   EXPECT_EQ(json["images"], 2 * kFrames);
   EXPECT_EQ(json["boxes"], 2 * kFrames);
   EXPECT_EQ(json["classes"], (nlohmann::json{{"square", 2 * kFrames}}));
-  EXPECT_TRUE(std::filesystem::exists(folder_ / "drawn/train-1-000001.jpg"));
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder_ / "drawn"), {}), 2);
   write_file(folder_ / "set/b/gt/gt.txt", "1,1,oops");
   EXPECT_NE(run({"data", "set"}).end, ProcessResult::End::kSucceeded);
 }

@@ -139,7 +139,7 @@ TEST(Design, AGivenSizeIsPrunedToItsRam) {
   EXPECT_LE(least_ram(stand_in(pruner.compact(job.network)), m4), options.max_ram);
   EXPECT_GT(pruner.cost().cycles, 0.5 * estimate_cost(job.network).cycles);
   EXPECT_ERROR(designed({.weights = "person", .size = 96, .max_ram = 20 << 10}, samples),
-               "KB of RAM");
+               "KiB of RAM");
 }
 
 TEST(Anchors, AreTheClustersOfTheBoxes) {

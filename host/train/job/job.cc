@@ -22,7 +22,8 @@ static void fields(Archive& a, Op& v) {
       std::tuple(v.get<WindowOptions>(), v.get<AxisOptions>(), v.get<BlockOptions>());
   a(v.kind, v.inputs, v.outputs, v.activation, w.padding, w.stride_y, w.stride_x, w.filter_height,
     w.filter_width, join.axis, block.block_size);
-  if (has_weights(v.kind) || v.kind == OpKind::kMaxPool) v.options = w;
+  if (v.kind == OpKind::kConv || v.kind == OpKind::kDepthwiseConv || v.kind == OpKind::kMaxPool)
+    v.options = w;
   if (v.kind == OpKind::kConcatenation) v.options = join;
   if (v.kind == OpKind::kSpaceToDepth) v.options = block;
 }
