@@ -52,8 +52,7 @@ Command::Action define(CLI::App& app) {
   return [options] { return run_demo(*options); };
 }
 
-const Command kCommand("demo",
-                       "Watch two half-blind cameras find each other and fuse what they see",
+const Command kCommand("demo", "Watch two half-blind cameras find each other and count people",
                        "ocelli demo -o demo.mp4", define);
 
 }  // namespace

@@ -74,6 +74,9 @@ TEST_F(FuseCommand, CountsAndStartsFromItsSavedState) {
   EXPECT_GT(calibrated_at(first), 5);
   EXPECT_GT(first.at("places").at(0).at("in"), 0);
   EXPECT_EQ(calibrated_at(nlohmann::json::parse(run(options))), 0);
+  EXPECT_EQ(calibrated_at(nlohmann::json::parse(run({"--calibrate-first", "--json"}))), 0);
+  write_file(folder_ / "state/cameras.list", "cam2\ncam1\n");
+  EXPECT_PRED_FORMAT2(::testing::IsSubstring, "is for other cameras", run(options, false));
 }
 
 TEST_F(FuseCommand, NamesWhatIsWrongBeforeWritingAnything) {

@@ -12,19 +12,6 @@ namespace {
 
 constexpr int kLongestSide = 720;
 
-std::string base64(std::span<const uint8_t> bytes) {
-  constexpr const char* kDigits =
-      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  std::string text;
-  for (size_t i = 0; i < bytes.size(); i += 3) {
-    const size_t count = std::min<size_t>(3, bytes.size() - i);
-    uint32_t bits = 0;
-    for (size_t j = 0; j < count; ++j) bits |= bytes[i + j] << (16 - 8 * j);
-    for (size_t j = 0; j < 4; ++j) text += j <= count ? kDigits[bits >> (18 - 6 * j) & 63] : '=';
-  }
-  return text;
-}
-
 std::string rectangle(const Box& box, const char* kind, std::string_view tip) {
   return fmt::format(
       "<rect class='{}' x='{:.1f}' y='{:.1f}' width='{:.1f}' "
@@ -64,11 +51,11 @@ std::string html_picture(const Image& image, const Sample& sample, const Outcome
   return fmt::format(
       "<figure><figcaption>{0}</figcaption><svg class='picture' viewBox='0 0 {1} {2}'>"
       "<image width='{1}' height='{2}' preserveAspectRatio='none' "
-      "href='data:image/jpeg;base64,{3}'/>"
+      "href='{3}'/>"
       "{4}</svg><small><span><i class='hit'></i>hits {5}</span><span><i class='miss'></i>misses {6}"
       "</span><span><i class='false'></i>false alarms {7}</span></small></figure>\n",
       escaped(caption), sample.width, sample.height,
-      base64(encode_image(fitted(image, kLongestSide), ".jpg", 80)), boxes, outcome.tally.hits,
+      jpeg_url(encode_image(fitted(image, kLongestSide), ".jpg", 80)), boxes, outcome.tally.hits,
       outcome.tally.misses, outcome.tally.false_alarms);
 }
 

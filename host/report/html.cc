@@ -39,6 +39,9 @@ i { display: inline-block; width: 10px; height: 10px; margin-right: 5px; border-
 svg { display: block; width: 100%; margin: 6px 0 } svg * { vector-effect: non-scaling-stroke }
 .plot { overflow: visible } .plot text { fill: var(--soft); font-size: 11px } .plot line { stroke: var(--line) }
 .plot polyline { fill: none; stroke-width: 2; stroke-linejoin: round }
+.wide { grid-template-columns: repeat(auto-fill, minmax(min(480px, 100%), 1fr)) }
+img { display: block; width: 100%; margin: 6px 0 } a { color: #3b7ddd }
+.warning { margin: 14px 0; padding: 8px 14px; border-left: 4px solid var(--miss); color: var(--ink) }
 .picture { max-height: 340px } .picture rect { fill: transparent; stroke-width: 2 }
 .hit { stroke: var(--hit); background: var(--hit) } .miss { stroke: var(--miss); background: var(--miss) }
 .false { stroke: var(--false); background: var(--false) }
@@ -65,6 +68,19 @@ std::string escaped(std::string_view text) {
     }
   }
   return result;
+}
+
+std::string jpeg_url(std::span<const uint8_t> bytes) {
+  constexpr const char* kDigits =
+      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+  std::string text = "data:image/jpeg;base64,";
+  for (size_t i = 0; i < bytes.size(); i += 3) {
+    const size_t count = std::min<size_t>(3, bytes.size() - i);
+    uint32_t bits = 0;
+    for (size_t j = 0; j < count; ++j) bits |= bytes[i + j] << (16 - 8 * j);
+    for (size_t j = 0; j < 4; ++j) text += j <= count ? kDigits[bits >> (18 - 6 * j) & 63] : '=';
+  }
+  return text;
 }
 
 std::string html_page(std::string_view title, const NamedValues& facts, std::string_view body) {

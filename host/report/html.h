@@ -1,6 +1,7 @@
 // The pieces that reports are made of. A page needs no script, font or file beside it.
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
@@ -14,6 +15,9 @@ using Table = std::vector<std::vector<std::string>>;  // the first row is the he
 
 // Makes any text safe in an element or a quoted attribute.
 std::string escaped(std::string_view text);
+
+// A picture as the address that a page needs to hold it.
+std::string jpeg_url(std::span<const uint8_t> bytes);
 
 // These escape their text themselves. Only `body` is HTML.
 std::string html_page(std::string_view title, const NamedValues& facts, std::string_view body);

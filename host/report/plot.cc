@@ -59,7 +59,7 @@ class Axis {
   bool logarithmic_;
 };
 
-std::string grid_of(Axis& x, Axis& y) {
+std::string x_grid(Axis& x) {
   std::string svg;
   for (const double tick : x.round_to_ticks()) {
     svg += fmt::format(
@@ -67,6 +67,11 @@ std::string grid_of(Axis& x, Axis& y) {
         "<text x='{0:.1f}' y='{2}' dy='15' text-anchor='middle'>{3:g}</text>",
         x.position(tick), kTop, kBottom, tick);
   }
+  return svg;
+}
+
+std::string y_grid(Axis& y) {
+  std::string svg;
   for (const double tick : y.round_to_ticks()) {
     svg += fmt::format(
         "<line y1='{0:.1f}' y2='{0:.1f}' x1='{1}' x2='{2}'/>"
@@ -93,6 +98,36 @@ std::string line_of(const Series& series, const char* colour, const Axis& x, con
   return fmt::format("<polyline stroke='{}' points='{}'/>{}", colour, points, dots);
 }
 
+double group_width(const Plot& plot) {
+  return (kRight - kLeft) / static_cast<double>(plot.bars.size());
+}
+
+std::string bar_labels(const Plot& plot) {
+  constexpr size_t kMostLabels = 7;
+  std::string svg;
+  for (size_t i = 0; i < plot.bars.size(); i += (plot.bars.size() - 1) / kMostLabels + 1) {
+    svg += fmt::format("<text x='{:.1f}' y='{}' dy='15' text-anchor='middle'>{}</text>",
+                       kLeft + (static_cast<double>(i) + 0.5) * group_width(plot), kBottom,
+                       escaped(plot.bars[i]));
+  }
+  return svg;
+}
+
+std::string bars_of(const Plot& plot, size_t series, const char* colour, const Axis& y) {
+  constexpr double kGap = 0.1;  // on each side of a group, as a share of its width
+  const double width = (1 - 2 * kGap) * group_width(plot) / static_cast<double>(plot.series.size());
+  std::string svg;
+  for (const auto& [group, value] : plot.series[series].points) {
+    svg += fmt::format(
+        "<rect x='{:.2f}' y='{:.1f}' width='{:.2f}' height='{:.1f}' fill='{}'><title>{}: "
+        "{:g}</title></rect>",
+        kLeft + (group + kGap) * group_width(plot) + static_cast<double>(series) * width,
+        y.position(value), width, kBottom - y.position(value), colour,
+        escaped(plot.bars.at(static_cast<size_t>(group))), value);
+  }
+  return svg;
+}
+
 std::string figure_of(const Plot& plot) {
   Axis x(kLeft, kRight, plot.unit_x, plot.log_x), y(kBottom, kTop, plot.unit_y, false);
   for (const Series& series : plot.series) {
@@ -102,10 +137,12 @@ std::string figure_of(const Plot& plot) {
       y.include(py);
     }
   }
-  std::string svg = grid_of(x, y), legend;
+  const bool has_bars = !plot.bars.empty();
+  if (has_bars) y.include(0), y.include(3);  // so that the ticks are whole numbers
+  std::string svg = (has_bars ? bar_labels(plot) : x_grid(x)) + y_grid(y), legend;
   for (size_t i = 0; i < plot.series.size(); ++i) {
     const char* colour = kColours[i % kColours.size()];
-    svg += line_of(plot.series[i], colour, x, y);
+    svg += has_bars ? bars_of(plot, i, colour, y) : line_of(plot.series[i], colour, x, y);
     legend += fmt::format("<span><i style='background:{}'></i>{}</span>", colour,
                           escaped(plot.series[i].name));
   }

@@ -1,4 +1,4 @@
-// Line plots as inline SVG.
+// Line plots and bar charts as inline SVG.
 #pragma once
 
 #include <span>
@@ -18,6 +18,8 @@ struct Plot {
   std::vector<Series> series;
   bool unit_x = false, unit_y = false;  // the axis spans [0, 1], whatever the data
   bool log_x = false;
+  // If there are any, it is a bar chart with a group for each, and x is an index into these.
+  std::vector<std::string> bars{};
 };
 
 // A grid of figures for a page made by html_page(). Points that are not finite are left out.

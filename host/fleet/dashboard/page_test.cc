@@ -1,24 +1,9 @@
 #include "host/fleet/dashboard/page.h"
 
-#include "host/testing/fleet/site.h"
+#include "host/testing/fleet/browser.h"
 
 namespace ocelli::fleet {
 namespace {
-
-// The page once its script has run, as a phone-sized Chromium has it.
-std::string rendered(const Page& page) {
-  const TemporaryFolder profile;
-  Process chromium(
-      {"chromium", "--headless", "--no-sandbox", "--disable-gpu", "--no-zygote",
-       "--disable-dev-shm-usage", "--no-proxy-server", "--disable-background-networking",
-       "--disable-component-update", "--disable-crash-reporter",
-       "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-       "--user-data-dir=" + profile.path().string(), "--window-size=390,800",
-       "--virtual-time-budget=400", "--dump-dom", page.url()},
-      profile.path());
-  EXPECT_EQ(chromium.finish(), 0) << chromium.output();
-  return chromium.output();
-}
 
 TEST(Page, ShowsTheFleetWithNamesAndLabelsAsText) {
   Overview overview;
@@ -41,7 +26,7 @@ TEST(Page, ShowsTheFleetWithNamesAndLabelsAsText) {
   overview.take({node::Notice::Kind::kOffline, 2}, 0);
   overview.take({node::Notice::Kind::kSameId, 1}, 0);
 
-  const std::string page = rendered(Page(overview, "127.0.0.1:0"));
+  const std::string page = rendered(Page(overview, "127.0.0.1:0").url());
   for (const char* text :
        {"<h2>&lt;script&gt;alert(1)&lt;/script&gt;\uFFFD</h2>", "&lt;u&gt;gate&lt;/u&gt;: 0 in",
         "<span>&lt;i&gt;\"car\"&lt;/i&gt; · Shed &amp; &lt;em&gt;yard&lt;/em&gt;</span>",

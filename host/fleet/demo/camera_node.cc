@@ -31,7 +31,7 @@ CameraNode::CameraNode(const Cameras& cameras, int index, simulator::VirtualNetw
       overview_(overview),
       true_mapping_(camera_.to_footage.inverse() * cameras[1 - index].to_footage),
       blind_spot_(fmt::format("blind spot {}", index + 1)),
-      zones_{{"the line", crossing(cameras, index)},
+      zones_{{kLineName, crossing(cameras, index)},
              {blind_spot_.c_str(), outline(camera_.hidden)}} {
   tallies_.name = camera_.name;
   node::Config config;
@@ -79,6 +79,8 @@ bool CameraNode::capture(node::Frame& frame) {
 
 void CameraNode::report(const node::Report& report) {
   moment_->fused.assign(report.objects.begin(), report.objects.end());
+  moment_->line = zones_[0].shape;
+  moment_->crossings = tallies_.crossings = report.zones[0];
   tallies_.coverage = report.coverage;
   tallies_.people_alone += report.own.size();
   tallies_.people_fused += report.objects.size();

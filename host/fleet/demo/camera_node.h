@@ -12,6 +12,8 @@
 
 namespace ocelli::demo {
 
+inline constexpr char kLineName[] = "the line";
+
 using Cameras = std::array<VirtualCamera, kCameraCount>;
 
 class CameraNode final : public simulator::MemoryBoard {

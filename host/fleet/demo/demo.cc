@@ -66,7 +66,11 @@ class Rig {
 
   const Cameras& cameras() const { return cameras_; }
   const fleet::Overview& overview() const { return overview_; }
-  Summary summary() const { return {seconds_, {nodes_[0].tallies(), nodes_[1].tallies()}}; }
+  Summary summary() const {
+    return {seconds_,
+            overview_.state().places[kLineName].counts,
+            {nodes_[0].tallies(), nodes_[1].tallies()}};
+  }
 
  private:
   void fuse(Moments& moments, uint32_t infer_us, double seconds) {

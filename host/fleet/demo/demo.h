@@ -1,4 +1,4 @@
-// Two virtual cameras detect people, find each other, and fill in each other's blind spots.
+// Two virtual cameras detect people, find each other, fill in each other's blind spots, and count.
 #pragma once
 
 #include <array>
@@ -9,6 +9,7 @@
 #include <string>
 
 #include "core/fusion/coverage.h"
+#include "core/fusion/zones/counting.h"
 #include "host/detect/detector.h"
 #include "host/fleet/demo/virtual_camera.h"
 
@@ -16,6 +17,7 @@ namespace ocelli::demo {
 
 struct CameraSummary {
   std::string name;
+  fusion::Counts crossings;  // of the line across the road
   fusion::Coverage coverage;
   int64_t people_alone = 0, people_fused = 0;  // summed over the frames
   std::optional<double> found_peer_at;         // in seconds
@@ -25,7 +27,8 @@ struct CameraSummary {
 };
 
 struct Summary {
-  double seconds = 0;  // of footage
+  double seconds = 0;        // of footage
+  fusion::Counts crossings;  // with each passage counted once
   std::array<CameraSummary, kCameraCount> cameras;
 };
 

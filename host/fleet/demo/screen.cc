@@ -2,13 +2,15 @@
 
 #include <fmt/core.h>
 
+#include "host/fleet/count/overlay.h"
+
 namespace ocelli::demo {
 namespace {
 
 constexpr int kGap = 8, kTitleHeight = 28, kLegendHeight = 30, kTextHeight = 10;
 constexpr int kRowHeight = kTitleHeight + kViewHeight;
 constexpr uint8_t kBackground = 18;
-constexpr Colour kDim{170, 175, 185}, kSeenByBoth{64, 224, 112};
+constexpr Colour kDim{170, 175, 185}, kSeenByBoth{64, 224, 112}, kLine{255, 221, 51};
 
 std::string people(size_t count) {
   return fmt::format("{} {}", count, count == 1 ? "person" : "people");
@@ -98,6 +100,9 @@ Image draw_screen(std::span<const VirtualCamera, kCameraCount> cameras,
     camera.obstruct(view, 0.35F);
     fill_box(view, camera.hidden, {}, 0.35F);
     draw_fused(view, moment, camera.colour, peer.colour);
+    const std::string counts =
+        fmt::format("{} in, {} out", moment.crossings.in, moment.crossings.out);
+    counting::draw_shape(view, moment.line, counts, {1, 1}, kLine);
     place(screen, view, 1, i, camera.name + " fused: " + people(moment.fused.size()), camera.colour,
           progress_of(moment, peer), peer.colour);
   }

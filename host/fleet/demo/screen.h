@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/fusion/fuser.h"
+#include "core/fusion/zones/counting.h"
 #include "host/fleet/demo/virtual_camera.h"
 
 namespace ocelli::demo {
@@ -16,6 +17,8 @@ struct Moment {
   std::vector<Detection> alone;
   std::vector<fusion::FusedObject> fused;
   fusion::Peer peer;
+  fusion::Shape line;
+  fusion::Counts crossings;             // of that line, so far
   std::optional<double> found_peer_at;  // in seconds
 };
 

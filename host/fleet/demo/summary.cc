@@ -8,9 +8,9 @@ namespace ocelli::demo {
 
 std::string to_text(const Summary& summary) {
   const auto& [first, second] = summary.cameras;
-  std::string text = fmt::format(
-      "Coverage, from {}'s side\n\n{}\n", second.name,
-      fusion::coverage_table(second.coverage, summary.seconds, second.name, first.name));
+  std::string text =
+      fmt::format("In {:.0f} s, {} people crossed the line one way and {} the other.\n\n",
+                  summary.seconds, summary.crossings.in, summary.crossings.out);
   for (const CameraSummary& camera : summary.cameras) {
     const double frames = camera.coverage.frames();
     text += fmt::format("{}: {:.2f} people a frame alone, {:.2f} fused. ", camera.name,
@@ -21,7 +21,12 @@ std::string to_text(const Summary& summary) {
                           *camera.found_peer_at, *camera.mapping_error)
             : "Did not find the other.\n";
   }
-  return text;
+  return text +
+         fmt::format(
+             "\nCoverage, from {}'s side\n\n{}\nCount in your own footage with: ocelli count VIDEO "
+             "-o counts\n",
+             second.name,
+             fusion::coverage_table(second.coverage, summary.seconds, second.name, first.name));
 }
 
 std::string to_json(const Summary& summary) {
@@ -29,13 +34,17 @@ std::string to_json(const Summary& summary) {
   Json cameras;
   for (const CameraSummary& camera : summary.cameras) {
     cameras.push_back({{"name", camera.name},
+                       {"in", camera.crossings.in},
+                       {"out", camera.crossings.out},
                        {"coverage", fusion::coverage_json(camera.coverage, summary.seconds)},
                        {"people_alone", camera.people_alone},
                        {"people_fused", camera.people_fused},
                        {"found_peer_at", number(camera.found_peer_at)},
                        {"mapping_error", number(camera.mapping_error)}});
   }
-  return json_text({{"cameras", cameras}}) + '\n';
+  return json_text(
+             {{"in", summary.crossings.in}, {"out", summary.crossings.out}, {"cameras", cameras}}) +
+         '\n';
 }
 
 }  // namespace ocelli::demo

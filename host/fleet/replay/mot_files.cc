@@ -6,6 +6,7 @@
 
 #include "host/base/error.h"
 #include "host/base/file.h"
+#include "host/base/output.h"
 #include "host/base/text.h"
 
 namespace ocelli::fusion {
@@ -95,15 +96,19 @@ void add_camera(const fs::path& folder, MotCameras& cameras) {
   cameras.sequences.push_back(sequence);
 }
 
-std::string order_of(std::span<const Recording> recordings) {
+std::string order_of(std::span<const CameraInfo> cameras) {
   std::string text;
-  for (const Recording& recording : recordings) text += recording.name + "\n";
+  for (const CameraInfo& camera : cameras) text += camera.name + "\n";
   return text;
 }
 
-fs::path state_file(const fs::path& folder, const Recording& recording) {
-  return folder / (recording.name + ".calibration");
+fs::path state_file(const fs::path& folder, const CameraInfo& camera) {
+  return folder / (camera.name + ".calibration");
 }
+
+bool is_calibration(const fs::path& file) { return as_text(read_file(file)).starts_with("OCFS"); }
+
+const OutputKind kCalibrationOutput{"a saved calibration", is_calibration};
 
 }  // namespace
 
@@ -113,43 +118,40 @@ MotCameras read_recordings(std::span<const fs::path> folders) {
   return cameras;
 }
 
-std::string to_mot_rows(const FusedView& view, bool with_classes) {
+std::string to_mot_rows(int64_t number, std::span<const SeenObject> objects, bool with_classes) {
   std::string text;
-  for (size_t frame = 0; frame < view.frames.size(); ++frame) {
-    for (const SeenObject& object : view.frames[frame]) {
-      const auto& [box, score, label] = object.detection;
-      fmt::format_to(std::back_inserter(text),
-                     "{},{},{:.2f},{:.2f},{:.2f},{:.2f},{:.5f},{},-1,-1\n", frame + 1,
-                     object.id == 0 ? -1 : static_cast<int>(object.id), box.x1, box.y1, box.width(),
-                     box.height(), score, with_classes ? label : -1);
-    }
+  for (const SeenObject& object : objects) {
+    const auto& [box, score, label] = object.detection;
+    fmt::format_to(std::back_inserter(text), "{},{},{:.2f},{:.2f},{:.2f},{:.2f},{:.5f},{},-1,-1\n",
+                   number + 1, object.id == 0 ? -1 : static_cast<int>(object.id), box.x1, box.y1,
+                   box.width(), box.height(), score, with_classes ? label : -1);
   }
   return text;
 }
 
-void save_calibration(const fs::path& folder, std::span<const Recording> recordings,
-                      std::span<const FusedView> views) {
-  for (size_t i = 0; i < views.size(); ++i) {
-    const auto& fuser = views[i].fuser;
-    if (!fuser) return;
+void save_calibration(const fs::path& folder, std::span<const CameraInfo> cameras,
+                      const Site& site) {
+  for (size_t i = 0; i < cameras.size(); ++i) {
     std::vector<uint8_t> bytes(Fuser::kMaxStateBytes);
-    bytes.resize(fuser->save(bytes));
-    write_file(state_file(folder, recordings[i]), bytes);
+    bytes.resize(site.fuser(i)->save(bytes));
+    Output(state_file(folder, cameras[i]), kCalibrationOutput).write(bytes);
   }
-  write_file(folder / kOrderFile, order_of(recordings));
+  // Restoring has shown that any list which is there is the start of this one.
+  write_file(folder / kOrderFile, order_of(cameras));
 }
 
-void restore_calibration(const fs::path& folder, std::span<const Recording> recordings,
-                         size_t camera, Fuser& fuser) {
+void restore_calibration(const fs::path& folder, std::span<const CameraInfo> cameras, size_t camera,
+                         Fuser& fuser) {
+  check_output(state_file(folder, cameras[camera]), kCalibrationOutput);
   if (!fs::exists(folder / kOrderFile)) return;
   const std::string saved = read_text(folder / kOrderFile);
-  if (!order_of(recordings).starts_with(saved)) {
+  if (!order_of(cameras).starts_with(saved)) {
     throw Error(
         "{} is for other cameras; name those in {} first and in that order, or use another folder",
         folder.string(), kOrderFile);
   }
   if (camera >= static_cast<size_t>(std::ranges::count(saved, '\n'))) return;
-  const fs::path file = state_file(folder, recordings[camera]);
+  const fs::path file = state_file(folder, cameras[camera]);
   const std::vector<uint8_t> bytes = read_file(file, 1 << 20);
   const Status status = fuser.restore(bytes);
   if (!status.ok())

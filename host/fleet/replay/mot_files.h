@@ -22,13 +22,14 @@ struct MotCameras {
 // Reads seqinfo.ini and det/det.txt of each folder, and nothing else.
 MotCameras read_recordings(std::span<const std::filesystem::path> folders);
 
-std::string to_mot_rows(const FusedView& view, bool with_classes);
+// `number` is the frame's, from 0.
+std::string to_mot_rows(int64_t number, std::span<const SeenObject> objects, bool with_classes);
 
 // `folder` holds NAME.calibration for each camera, and their order, which gives them their ids.
-void save_calibration(const std::filesystem::path& folder, std::span<const Recording> recordings,
-                      std::span<const FusedView> views);
+void save_calibration(const std::filesystem::path& folder, std::span<const CameraInfo> cameras,
+                      const Site& site);
 // Does nothing if the folder has no calibration yet.
-void restore_calibration(const std::filesystem::path& folder, std::span<const Recording> recordings,
+void restore_calibration(const std::filesystem::path& folder, std::span<const CameraInfo> cameras,
                          size_t camera, Fuser& fuser);
 
 }  // namespace ocelli::fusion

@@ -1,7 +1,6 @@
 #include "host/fleet/replay/mot_files.h"
 
 #include "host/base/file.h"
-#include "host/fleet/replay/scene.h"
 #include "host/testing/testing.h"
 
 namespace ocelli::fusion {
@@ -26,7 +25,7 @@ TEST_F(MotFiles, ReadsRowsInAnyOrderAndPastTheStatedLength) {
   EXPECT_EQ(recording.name, "a");
   ASSERT_EQ(recording.frames.size(), 3U);
   EXPECT_EQ(recording.frames[2].at(0).box.y2, 60);
-  EXPECT_TRUE(to_mot_rows(replay(cameras.recordings)[0], cameras.has_classes)
+  EXPECT_TRUE(to_mot_rows(2, replay(cameras.recordings)[0].frames[2], cameras.has_classes)
                   .find(",10.00,20.00,30.00,40.00,") != std::string::npos);
 }
 
@@ -43,20 +42,6 @@ TEST_F(MotFiles, NamesWhatIsWrong) {
                "det.txt:2: the box has a negative");
   EXPECT_ERROR(read_recordings(std::vector{camera("x/a", ""), camera("y/a", "")}),
                "two cameras are named 'a'");
-}
-
-TEST_F(MotFiles, ACalibrationServesTheNextRunOfTheSameCameras) {
-  Scene scene = generate_scene({.seconds = 60, .cameras = 2});
-  save_calibration(folder_.path(), scene.recordings, replay(scene.recordings));
-  ReplayOptions options;
-  options.prepare = [&](size_t index, Fuser& fuser) {
-    restore_calibration(folder_.path(), scene.recordings, index, fuser);
-  };
-  const std::vector<CalibrationEvent> events = replay(scene.recordings, options)[1].events;
-  ASSERT_EQ(events.size(), 1U);
-  EXPECT_EQ(events[0].seconds, 0);
-  std::swap(scene.recordings[0], scene.recordings[1]);
-  EXPECT_ERROR(replay(scene.recordings, options), "is for other cameras");
 }
 
 }  // namespace

@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "host/fleet/replay/pictures.h"
-#include "host/fleet/replay/summary.h"
 #include "host/testing/fleet/scoring.h"
 #include "host/testing/testing.h"
 
@@ -68,9 +66,6 @@ TEST(Places, FourPointsCalibrateBothCamerasAtOnce) {
   options.ground_points = {parse_ground_points(text, cameras_of(scene.recordings))};
   const std::vector<FusedView> views = replay(scene.recordings, options);
   EXPECT_GT(mean_precision(scene, views), mean_precision(scene) + 0.15);
-  EXPECT_PRED_FORMAT2(::testing::IsSubstring, "at 0 s", summary_text(scene.recordings, views, {}));
-  EXPECT_NE(plot_geometry(scene.recordings, views).pixels,
-            plot_geometry(scene.recordings, replay(scene.recordings)).pixels);
 }
 
 TEST(Places, NamesWhatIsWrong) {

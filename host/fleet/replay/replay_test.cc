@@ -107,13 +107,20 @@ TEST(Replay, CalibratesThroughAPoorRadioAndAtOneFrameASecondOutOfPhase) {
   EXPECT_GT(fused_precision(slow), tracked_precision(slow) + 0.05);
 }
 
+std::string rows_of(const FusedView& view) {
+  std::string rows;
+  for (int64_t number = 0; const auto& objects : view.frames)
+    rows += to_mot_rows(number++, objects, true);
+  return rows;
+}
+
 TEST(Replay, IsCausal) {
   Scene scene = generate_scene({.seconds = 60});
-  const std::string whole = to_mot_rows(replay(scene.recordings)[0], true);
+  const std::string whole = rows_of(replay(scene.recordings)[0]);
   for (Recording& recording : scene.recordings) recording.frames.resize(220);
   const std::vector<FusedView> views = replay(scene.recordings);
   EXPECT_FALSE(views[0].events.empty());
-  EXPECT_TRUE(whole.starts_with(to_mot_rows(views[0], true) + "221,"));
+  EXPECT_TRUE(whole.starts_with(rows_of(views[0]) + "221,"));
 }
 
 TEST(Replay, AFirstPassCalibratesFromTheFirstFrame) {
