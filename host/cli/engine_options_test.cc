@@ -4,7 +4,6 @@
 #include "host/base/file.h"
 #include "host/base/process.h"
 #include "host/testing/random_graph.h"
-#include "host/testing/spot_model.h"
 #include "host/testing/testing.h"
 #include "host/toolchain/model/reference_interpreter.h"
 #include "host/toolchain/model/tflite.h"
@@ -44,24 +43,23 @@ class EngineCommands : public ::testing::Test {
 
 TEST(BoardCommands, AgreeOnRamAndTime) {
   const TemporaryFolder folder;
-  write_file(folder / "spot.tflite", write_tflite(testing::spot_model()));
   for (const char* board : {"openmv-h7-plus", "spresense", "xiao-esp32s3-sense"}) {
     const auto report = [&](const std::string& command) {
       const auto result = testing::run_shell(
-          folder.path(), "ocelli " + command + " spot.tflite --json --board " + board);
+          folder.path(), "ocelli " + command + " person --json --board " + board);
       EXPECT_TRUE(result.succeeded) << result.errors;
       return nlohmann::json::parse(result.out);
     };
     const auto inspected = report("inspect"), measured = report("bench"),
                exported = report(std::string("export -o ") + board);
-    for (const auto& other : {measured, exported, report("compile -o spot.plan")}) {
+    for (const auto& other : {measured, exported, report("compile -o person.plan")}) {
       EXPECT_EQ(other["ram_bytes"], inspected["ram_bytes"]) << board;
     }
     EXPECT_EQ(exported["milliseconds"], inspected["milliseconds"]);
     const double milliseconds = measured["milliseconds"];
     EXPECT_DOUBLE_EQ(milliseconds * 1000 * measured["megahertz"].get<int>(), measured["cycles"]);
     EXPECT_DOUBLE_EQ(1000 / milliseconds, measured["frames_per_second"]);
-    EXPECT_NEAR(inspected["milliseconds"].get<double>() / milliseconds, 1, 0.35) << board;
+    EXPECT_NEAR(inspected["milliseconds"].get<double>() / milliseconds, 1, 0.1) << board;
   }
 }
 
