@@ -175,6 +175,17 @@ Cost pruning_budget(const Network& network, const TrainOptions& options,
     }
     budget.cycles = budget.cycles > 0 ? std::min(budget.cycles, cycles) : cycles;
   }
+  // Layers and steps take flash that pruning leaves, so a deep cut is tried on the compiler.
+  for (int trial = 0; trial < 2 && budget.flash_bytes > least.flash_bytes; ++trial) {
+    Pruner pruner(network);
+    pruner.prune_to(budget, std::vector<float>(pruner.pruned().size()));
+    const size_t bytes = compile(stand_in(pruner.compact(network)), for_m4(true)).plan.size();
+    const double excess =
+        static_cast<double>(bytes) - kMargin * static_cast<double>(options.max_flash);
+    if (excess <= 0) break;
+    budget.flash_bytes =
+        std::max(budget.flash_bytes - excess * scale.flash_bytes, least.flash_bytes);
+  }
   if (!within(least, budget)) {
     throw Error(
         "at {} pixels, pruning cannot go below about {:.1f} M cycles and {:.0f} KiB of flash; "
