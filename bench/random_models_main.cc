@@ -23,6 +23,10 @@ int main(int argc, char** argv) {
     const Target target = seed % 2 == 0 ? Target::kPortable : Target::kHost;
     write_file(stem + ".plan",
                compile(graph, {.target = target, .stream_input = seed % 2 == 1}).plan);
+    if (family == "network") {  // with a cache so small that layers copy their weights
+      const MemoryModel memory{{512, 32, 4}, 2000};
+      write_file(stem + "-copies.plan", compile(graph, {.target = target, .memory = memory}).plan);
+    }
     if (target == Target::kHost) {
       write_file(stem + "-avx2.plan", compile(graph, {.kernels = nn::KernelSetId::kAvx2}).plan);
     }
