@@ -136,7 +136,7 @@ Command::Action define(CLI::App& app) {
       ->check(CLI::Range(1, 1024));
   add_tiling_options(app, batch.detect);
   add_choice(app, "--on", batch.target, kTargetNames,
-             "Run as firmware in QEMU, and report the cost");
+             "Run as emulated firmware, and report the cost");
   add_choice(app, "--pixel-format", batch.pixel_format, kPixelFormatNames,
              "Convert each frame to this first");
   return [options] { return detect(*options); };
