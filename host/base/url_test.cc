@@ -1,5 +1,7 @@
 #include "host/base/url.h"
 
+#include <fmt/core.h>
+
 #include <random>
 
 #include "host/testing/testing.h"
@@ -36,9 +38,9 @@ TEST(Url, ShowsNoPartOfAnyPassword) {
     for (int length = 1 + random() % 8; length > 0; --length)
       password += parts[random() % std::size(parts)];
     for (const std::string host : {"cam", "cam:81", "cam.invalid:81", "192.0.2.1"}) {
-      for (const std::string& url : {"rtsp://me:" + password + "@" + host + "/live",
-                                     "rtsp://" + host + "/user=me&password=" + password,
-                                     "rtsp://me:" + password + "@" + host + "/v?pwd=" + password}) {
+      for (const std::string& url : {fmt::format("rtsp://me:{}@{}/live", password, host),
+                                     fmt::format("rtsp://{}/user=me&password={}", host, password),
+                                     fmt::format("rtsp://me:{0}@{1}/v?pwd={0}", password, host)}) {
         const std::string shown = shown_url(url);
         ASSERT_TRUE(shown == "rtsp://" + host || shown == "rtsp://(hidden)")
             << url << " as " << shown;

@@ -50,6 +50,7 @@ int export_model(const Options& options) {
         "--key is for a whole camera, and this export is a library: give the key to "
         "ocelli_node_init() in your firmware");
   }
+  for (const std::string& note : project.notes) fmt::print(stderr, "{}\n", note);
   for (const std::string& note : exporter::write_folder(options.folder, project.files, key)) {
     fmt::print(stderr, "{}\n", note);
   }

@@ -70,7 +70,8 @@ BoardFit compile_with_self_test(const Graph& model, const Options& options) {
 }
 
 // The plan, and on the ESP32-S3 the one that a camera falls back on. Both end in the same vector.
-std::vector<uint8_t> plan_file(const Graph& model, const Options& options, const BoardFit& fit) {
+std::vector<uint8_t> plan_file(const Graph& model, const Options& options, Project& project) {
+  const BoardFit& fit = project.fit;
   std::vector<uint8_t> file = fit.model.plan;
   if (spec_of(target_of(options)).kernels != nn::KernelSetId::kPie) return file;
   const CompileOptions portable{.target = Target::kPortable,
@@ -78,9 +79,11 @@ std::vector<uint8_t> plan_file(const Graph& model, const Options& options, const
   compiler::pad_to(file, nn::kFallbackAlignment);
   compiler::append_all(file, compile(model, as_deployed(model, portable)).plan);
   compiler::append_all(file, std::span(fit.model.plan).last(sizeof(nn::SelfTestVector)));
-  // Without room for both, a camera whose check fails can only stop and say so.
-  if (options.board && file.size() > options.board->flash.free_bytes) return fit.model.plan;
-  return file;
+  if (!options.board || file.size() <= options.board->flash.free_bytes) return file;
+  project.notes.emplace_back(
+      "The flash has no room for a second, portable plan. If the vector kernels fail their check "
+      "at boot, the camera stops and says why.");
+  return fit.model.plan;
 }
 
 // It goes into comments, JSON and Markdown, so it keeps only what means nothing in any of them.
@@ -197,7 +200,7 @@ Project make_project(const Graph& model, const Options& options) {
                   .fit = compile_with_self_test(model, options),
                   .form = options.form.value_or(port ? port->form : Form::kCMake),
                   .has_port = port != nullptr};
-  const std::vector<uint8_t> plan = plan_file(model, options, project.fit);
+  const std::vector<uint8_t> plan = plan_file(model, options, project);
 
   Linked linked{kernels_for(plan, options.storage || options.all_kernels), 0};
   for (const PixelFormat format : options.pixel_formats) {

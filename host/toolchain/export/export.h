@@ -34,6 +34,7 @@ struct Project {
   Form form = Form::kCMake;
   bool has_port = false;
   bool plan_is_built_in = false;
+  std::vector<std::string> notes{};  // for the user
 };
 
 // Throws Error if the model does not fit the board.

@@ -148,7 +148,8 @@ void look_up(const int8_t* table, const int8_t* input, int8_t* output, int32_t c
 void quantize(const reference::QuantizeParameters& p, const float* input, int8_t* output,
               int32_t count) {
   constexpr int32_t kOne = 1 << 16, kDoubt = kOne >> 13;
-  if (!(p.scale > 0x1p-100F && p.scale < 0x1p100F)) {
+  const bool has_reciprocal = p.scale > 0x1p-100F && p.scale < 0x1p100F;
+  if (!has_reciprocal) {
     return portable::quantize(p, input, output, count);
   }
   const Estimate estimate{2 / p.scale, p.range.min, p.range.max,
