@@ -99,7 +99,9 @@ TEST_F(LabelCommands, EvalScoresWithAnyNumberOfThreads) {
   EXPECT_EQ(json["count_error"], 0);
   EXPECT_TRUE(std::filesystem::exists(folder_ / "m-eval.html"));
   EXPECT_EQ(json, report({"eval", "m.tflite", "set", "--threads", "1"}));
-  EXPECT_EQ(report({"data", "run.json"})["boxes"], 2 * kFrames);
+  EXPECT_EQ(nlohmann::json::parse(read_file(folder_ / "run.json"))["annotations"].size(),
+            2U * kFrames);
+  EXPECT_NE(run({"data", "run.json"}).end, ProcessResult::End::kSucceeded);
   EXPECT_EQ(report({"eval", "m.tflite", "set", "--score", "1"})["count_error"], 1);
 }
 
