@@ -1,4 +1,6 @@
 // `ocelli count` as a user calls it.
+#include <csignal>
+
 #include "host/base/json.h"
 #include "host/eval/tracks.h"
 #include "host/fleet/count/testing.h"
@@ -65,6 +67,16 @@ TEST_F(CountCommand, KeepsItsCountsButFailsIfFootageIsDamaged) {
   EXPECT_EQ(summary()["places"][0]["in"], 1);
   EXPECT_EQ(summary()["cameras"][0]["frames"], kFrames - 1);
   EXPECT_TRUE(has(read_text(site_.folder / "out/report.html"), "Incomplete"));
+}
+
+TEST(StopSignals, OneThatIsSentTwiceLetsTheRunFinish) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto run = [] {
+    fleet::catch_stop_signals();
+    for (int i = 0; i < 2; ++i) std::raise(SIGINT);
+    std::_Exit(fleet::stop_requested() ? 7 : 0);
+  };
+  EXPECT_EXIT(run(), ::testing::ExitedWithCode(7), "");
 }
 
 TEST_F(CountCommand, RefusesBeforeItWritesAnything) {

@@ -45,10 +45,11 @@ fusion::Place read_place(TomlTable& table, std::string camera, const Setup& setu
   for (const auto& [x, y] : points) numbers += fmt::format(" {} {}", x, y);
   fusion::Place place;
   try {
-    const fusion::CameraInfo alone = {"camera", found->frame};
-    place = fusion::parse_place("camera:points:" + numbers, points.size() == 2, {&alone, 1});
+    const fusion::CameraInfo alone = {"its camera", found->frame};
+    place = fusion::parse_place("its camera:points:" + numbers, points.size() == 2, {&alone, 1});
   } catch (const Error& error) {
-    table.fail(error.what());
+    const std::string_view message = error.what();
+    table.fail(message.substr(message.rfind("': ") + 3));
   }
   place.name = name;
   place.camera = found - setup.cameras.begin();

@@ -31,8 +31,9 @@ Fields split(std::string_view text, std::string_view form) {
 size_t find_camera(const std::string& name, std::span<const CameraInfo> cameras) {
   const auto found = std::ranges::find(cameras, name, &CameraInfo::name);
   if (found == cameras.end()) {
-    throw Error("there is no camera '{}'; a camera has the name of its folder or file",
-                excerpt(name));
+    throw Error(
+        "there is no camera '{}'; a camera has the name of its folder or file, such as '{}'",
+        excerpt(name), excerpt(cameras[0].name));
   }
   return found - cameras.begin();
 }

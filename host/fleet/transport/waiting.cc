@@ -38,8 +38,18 @@ uint64_t now_us() {
 
 void catch_stop_signals() {
   struct sigaction action = {};
-  action.sa_handler = [](int /*signal*/) { stopping = true; };
-  action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
+  action.sa_handler = [](int signal) {
+    // `timeout` sends its signal twice at once: to the program, and then to its group.
+    constexpr uint64_t kRepeatUs = 500'000;
+    static std::atomic<uint64_t> first_us = 0;
+    const uint64_t now = now_us();
+    uint64_t first = 0;
+    stopping = true;
+    if (first_us.compare_exchange_strong(first, now) || now < first + kRepeatUs) return;
+    std::signal(signal, SIG_DFL);
+    std::raise(signal);
+  };
+  action.sa_flags = SA_RESTART;
   for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
 }
 

@@ -43,7 +43,8 @@ class Sleeper {
 uint64_t now_us();
 inline wire::Time now_ms() { return static_cast<wire::Time>(now_us() / 1000); }
 
-// From now on the first SIGINT or SIGTERM only sets stop_requested(). A second ends the program.
+// From now on the first SIGINT or SIGTERM only sets stop_requested(). Another, half a second or
+// more later, ends the program.
 void catch_stop_signals();
 bool stop_requested();
 
