@@ -37,7 +37,7 @@ namespace ocelli::fusion {
   X(same_id, 1.0F)        /* the peer's id for the box is the track's */                           \
   X(same_track, 1.3F)     /* it is the id of the box that the peer last gave this track */         \
   X(faint_cost, 2.5F)     /* for each factor of e by which a score is below sure_score */          \
-  X(tentative_cost, 3.0F) /* for a track that is not confirmed */                                  \
+  X(tentative_cost, 2.0F) /* for a track that is not confirmed */                                  \
   X(edge_cost, 1.0F)      /* for finding a lost track at the edge, where new ones enter */         \
   X(relabel_cost, 2.0F)   /* for a box of another class */                                         \
   X(join_gain, 2.0F)      /* minus the log density of new tracks, per square size */               \

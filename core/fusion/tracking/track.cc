@@ -111,7 +111,8 @@ Measurement Track::adjusted(Measurement measured, const Source& source,
     measured.noise = kCutNoise * measured.noise;
     measured.height_noise *= kCutNoise;
     measured.shape_noise *= kCutNoise;
-  } else if (hits_ > 2 && motion_.height_surprise(measured) > kWrongEdge) {
+  } else if (hits_ > 2 && context.prior.can_follow() &&
+             motion_.height_surprise(measured) > kWrongEdge) {
     // Legs that are hidden, or a shadow, move the foot and leave the top where it was.
     const float foot_error = seen.foot.y - expected.foot.y, taller = seen.height - expected.height;
     if (magnitude(foot_error - taller) < magnitude(foot_error)) seen.foot.y -= taller;
