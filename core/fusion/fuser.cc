@@ -10,6 +10,8 @@ constexpr float kUntrackedShare = 0.6F;  // of its score, for a box without a tr
 
 // Cortex-M4 cycles for the work that cannot be put off, measured among 30 objects.
 constexpr int32_t kFrameCycles = 240'000, kPeerCycles = 90'000, kBoxCycles = 10'000;
+// More for each further pair of a box and a track, where gates are wide.
+constexpr int32_t kPairCycles = 600, kMostPairs = 10'000;
 // Enough to test a peer or two, so that a move is noticed however busy the scene.
 constexpr int32_t kLeastSpare = 450'000;
 
@@ -176,6 +178,8 @@ size_t Fuser::fuse(Span<FusedObject> objects) {
     follow_calibration(slot);
     neighbour.unread = false;
   }
+  if (tracker_.tracks().size() <= kMaxTracks)
+    calibrator_.charge(kPairCycles * std::min(tracker_.extra_pairs(), kMostPairs));
   calibrator_.end(neighbours_);
   return objects.empty() ? 0 : report(objects);
 }

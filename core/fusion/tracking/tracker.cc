@@ -9,6 +9,8 @@ namespace {
 // sizes more.
 constexpr float kSearchDeviations = 3.5F, kSearchSizes = 0.3F;
 
+constexpr int kUsualPairs = 4;  // of each box, which its share of the cycles covers
+
 constexpr float kLongestGap = 65;  // seconds, after which nothing is assumed to have stayed
 // A box displaces a track whose score is below this share of its own.
 constexpr float kDisplaceShare = 0.6F;
@@ -57,6 +59,7 @@ void Tracker::advance(float seconds, const ImagePlane& plane) {
   plane_ = plane;
   interval_ = seconds;
   refused_ = 0;
+  extra_pairs_ = 0;
   for (Track& track : live()) {
     track.advance(context(track.label()));
     if (track.votes().unseen_seconds() > kLongestGap) track = {};
@@ -87,7 +90,7 @@ Measurement Tracker::measure(const NormalisedDetection& own) const {
 
 // Also notes the best support for each pinned track, in 255ths.
 void Tracker::match(const Source& source, Span<const Measurement> boxes, Allotment scratch,
-                    uint8_t* support, int16_t* matches) const {
+                    uint8_t* support, int16_t* matches) {
   Buffer<Region, kMaxTracks> regions(scratch, size_);
   for (size_t t = 0; t < size_; ++t) {
     const Motion& motion = tracks_[t].motion();
@@ -100,6 +103,7 @@ void Tracker::match(const Source& source, Span<const Measurement> boxes, Allotme
   for (size_t m = 0; m < boxes.size(); ++m) {
     const Measurement& measured = boxes[m];
     const NormalisedDetection& seen = measured.seen;
+    extra_pairs_ -= kUsualPairs;
     Box near = around(seen.foot_box.foot, measured.noise, 0);
     if (seen.cut) near.y2 += seen.foot_box.height;  // its foot may be below the frame
     sweep.for_each(near, [&](int16_t t) {
@@ -110,6 +114,7 @@ void Tracker::match(const Source& source, Span<const Measurement> boxes, Allotme
             kPeerVote * measured.trust * seen.score * track.anchor().support(seen.foot_box);
         support[t] = std::max<int32_t>(support[t], quantise(255 * score, 0, 255));
       }
+      ++extra_pairs_;
       candidates[m].offer(t, track.gain(measured, source, of_class));
     });
   }

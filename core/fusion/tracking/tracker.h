@@ -44,6 +44,8 @@ class Tracker {
 
   // The boxes of this frame that were likely objects, and found no room.
   size_t refused() const { return refused_; }
+  // The pairs of a box and a track that this frame has weighed, beyond a few for each box.
+  int32_t extra_pairs() const { return std::max(extra_pairs_, int32_t{0}); }
   size_t capacity() const { return tracks_.capacity(); }
   void move_to(Allotment& memory, size_t capacity) { tracks_.move_to(memory, capacity); }
   // The most that a call takes from `scratch`.
@@ -55,7 +57,7 @@ class Tracker {
   Span<Track> live() { return {tracks_.data(), size_}; }
   ClassPrior& prior(int label) { return priors_[label % kPriors]; }
   void match(const Source& source, Span<const Measurement> boxes, Allotment scratch,
-             uint8_t* support, int16_t* matches) const;
+             uint8_t* support, int16_t* matches);
   void learn_from(const Measurement& own, const Track* track);
   int16_t start(const Measurement& measured, const Source& source);
   ObjectId fresh_id();
@@ -73,6 +75,7 @@ class Tracker {
   Buffer<Track, kMaxTracks> tracks_;
   size_t size_ = 0, refused_ = 0;
   ClassPrior priors_[kPriors];  // by label; rare classes share
+  int32_t extra_pairs_ = 0;
   ObjectId next_id_;
   uint32_t started_ = 0;  // tracks
 };

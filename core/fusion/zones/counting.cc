@@ -4,7 +4,7 @@ namespace ocelli::fusion {
 namespace {
 
 // An object has to be this far past an edge, in its own heights, so that jitter counts nothing.
-constexpr float kMargin = 0.07F;
+constexpr float kMargin = 0.055F;
 // A new track continues one that was lost within this many of its sizes, and this many seconds.
 constexpr float kContinueSizes = 0.5F, kContinueSeconds = 3;
 
