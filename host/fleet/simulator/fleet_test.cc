@@ -29,8 +29,7 @@ TEST(Fleet, KeepsItsGainOnPets) {
   Scenario scenario;
   scenario.scene = fusion::read_scene(testing::shared_path("data/scenes/pets"));
   scenario.seconds = 795 / 7.0;
-  // Below the aim, which this tracker does not reach here: it keeps 0.876 with this seed.
-  expect_gain_survives(scenario, 0.86, 0.5);
+  expect_gain_survives(scenario, 0.9, 0.5);
 }
 
 TEST(Fleet, IsTheSameForASeed) {
