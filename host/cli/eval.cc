@@ -58,8 +58,8 @@ int execute_on_tracks(const Options& options) {
 }
 
 int execute(const Options& options) {
-  if (std::ranges::count(built_in_models(), options.model) == 0 && holds_tracks(options.model))
-    return execute_on_tracks(options);
+  const bool built_in = std::ranges::count(built_in_models(), options.model) > 0;
+  if (!built_in && holds_tracks(options.model)) return execute_on_tracks(options);
   const Graph model = load_model(options.model);
   const Inputs inputs{find_model(options.model), options.dataset};
   const std::string name = std::filesystem::path(options.model).stem();
@@ -71,8 +71,9 @@ int execute(const Options& options) {
                    kReportOutput, inputs);
   }
   const Detector detector(model);
-  const ScoredImages images =
+  ScoredImages images =
       images_to_score(inspect_dataset(options.dataset, options.seed), model, options.split);
+  if (built_in) images.unknown = false;  // its card names its data
   const Evaluation result = evaluate(
       detector,
       options.classes.empty() ? images.dataset : keep_classes(images.dataset, options.classes),

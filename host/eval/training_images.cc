@@ -74,6 +74,10 @@ std::string TrainingImages::text() const {
 void TrainingImages::store_in(Graph& model) const { model.metadata[kKey] = text(); }
 
 std::string ScoredImages::note() const {
+  if (unknown) {
+    return "This model is from Ocelli 0.1.0, and does not list its training images. If any of them "
+           "are among these, its scores are too high.";
+  }
   if (trained > 0) {
     return fmt::format(
         "{} of these images trained the model, so its scores are too high. Without --split they "
@@ -98,6 +102,8 @@ ScoredImages images_to_score(const Inspection& inspection, const Graph& model,
   if (samples.empty())
     throw Error("the set has no {} images; choose others with --split", scored.split);
 
+  scored.unknown = !split && asked.empty() && model.metadata.contains(kTrainedOnKey) &&
+                   !model.metadata.contains(kKey);
   const TrainingImages seen = TrainingImages::of(model);
   const auto was_seen = [&](const Sample& sample) { return seen.contains(sample); };
   if (asked == "train" || asked == "all") {

@@ -37,8 +37,9 @@ struct ScoredImages {
   std::string split;     // "train", "val", "test" or "all"
   int64_t left_out = 0;  // of that split, because they trained the model
   int64_t trained = 0;   // that trained the model and are scored, because the user asked
+  bool unknown = false;  // the model is from 0.1.0, which kept no list
 
-  // A sentence on those two; empty if both are 0.
+  // A sentence on those three, or nothing.
   std::string note() const;
 };
 

@@ -65,6 +65,9 @@ TEST_F(Scoring, TakesTheSetsOwnSplitOrThatOfAnEarlierReleasesModel) {
   EXPECT_EQ(images_to_score(set, model, "").split, "all");
   model.metadata[kTrainedOnKey] = training_fingerprint(set.dataset);
   EXPECT_EQ(letters_of(images_to_score(set, model, "")), "c");
+  EXPECT_EQ(images_to_score(set, model, "").note(), "");
+  EXPECT_PRED_FORMAT2(::testing::IsSubstring, "does not list its training images",
+                      images_to_score(set_of("abcD"), model, "").note());
   set.dataset.samples[0].split = Split::kTest;
   EXPECT_EQ(letters_of(images_to_score(set, model, "")), "a");
 }
