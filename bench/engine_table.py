@@ -1,4 +1,4 @@
-"""Measures Ocelli's side of the engine table in docs/results/benchmarks.md, and prints it as Markdown.
+"""Measures our side of the engine table in docs/results/benchmarks.md, and prints it as Markdown.
 
     python3 bench/engine_table.py MODEL.tflite... --peers tflm.tsv
 

@@ -1,4 +1,4 @@
-"""The tables of docs/results/federation.md: peers that learn together, beside each alone and all data pooled.
+"""The tables of docs/results/federation.md: peers that learn together, alone and from pooled data.
 
     federation_tables.py street STREET --runs runs/street --seeds 3
     federation_tables.py voc VOC --runs runs/voc --start mcunet-in4.tflite

@@ -16,10 +16,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import program
 import supervision
 import trackers
 import trackeval
+
+import program
 
 Rows = Any  # an array of frame, id, left, top, width, height, score
 

@@ -25,7 +25,7 @@ struct ImageHeader {
 };
 
 // Knows all that read_image() does. Gives nothing for anything else.
-std::optional<ImageHeader> read_image_header(std::istream& file);
+std::optional<ImageHeader> read_image_header(std::istream& stream);
 
 // The same, but for HEIC and AVIF, whose headers only their decoder reads.
 std::optional<ImageHeader> read_image_header(std::span<const uint8_t> bytes);

@@ -229,6 +229,7 @@ void Site::State::rehearse() {
   const auto play = [&](const auto& take) {
     for (const Moment& moment : moments) {
       std::vector<Shot> shots;
+      shots.reserve(moment.frames.size());
       for (const auto& [camera, detections] : moment.frames) shots.push_back({camera, detections});
       take(moment.seconds, shots);
     }

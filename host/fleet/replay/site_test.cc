@@ -36,6 +36,7 @@ class SiteCounts : public ::testing::TestWithParam<double> {
   Totals count(const Shape& shape, int frames, const std::function<Boxes(size_t, int)>& boxes,
                const std::vector<size_t>& drawn_on = {0}) {
     std::vector<Place> places;
+    places.reserve(drawn_on.size());
     for (const size_t camera : drawn_on) places.push_back({"place", camera, shape});
     SiteOptions options;
     options.hindsight = GetParam();
