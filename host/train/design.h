@@ -14,6 +14,6 @@ namespace ocelli::train {
 const Preset& choose_preset(std::string_view name, std::span<const Sample> training);
 
 // Sets the job's description, network, teacher and budget.
-void design(const TrainOptions& options, std::span<const Sample> training, Job& job);
+void design(const TrainOptions& wishes, std::span<const Sample> training, Job& job);
 
 }  // namespace ocelli::train

@@ -25,7 +25,7 @@ std::vector<Sample> frames(int width, int height, const std::vector<float>& size
   return samples;
 }
 
-Job designed(TrainOptions options, const std::vector<Sample>& samples, int classes = 1) {
+Job designed(const TrainOptions& options, const std::vector<Sample>& samples, int classes = 1) {
   Job job;
   for (int i = 0; i < classes; ++i) job.description.labels.push_back("class" + std::to_string(i));
   design(options, samples, job);

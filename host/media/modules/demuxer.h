@@ -61,7 +61,9 @@ class Demuxer {
       }
       note_progress(packet);
       if (packet.stream_index != stream_->index || packet.size == 0) continue;
-      return !(last_packet_partial_ && file_->pb != nullptr && avio_feof(file_->pb) != 0);
+      const bool cut_short =
+          last_packet_partial_ && file_->pb != nullptr && avio_feof(file_->pb) != 0;
+      return !cut_short;
     }
     failed_ = true;
     return false;

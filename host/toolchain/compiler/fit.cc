@@ -79,7 +79,7 @@ BoardFit fit(const Graph& graph, const BoardSpec& board, CompileOptions options)
     return {shrink(graph, model, options, on_chip)};
 
   constexpr double kWorthLeavingTheChip = 1.05;  // times as fast; the camera shares that bus
-  const BoardFit outside = fit_external(graph, board, options, external);
+  BoardFit outside = fit_external(graph, board, options, external);
   try {
     const CompiledModel inside = shrink(graph, model, options, on_chip);
     const double ratio = static_cast<double>(inside.estimated_cycles) /

@@ -209,7 +209,7 @@ Project make_project(const Graph& model, const Options& options) {
   if (port) linked.pixel_formats |= 1U << static_cast<int>(port->pixels);
   if (linked.pixel_formats == 0) linked.pixel_formats = OCELLI_LINKED_PIXEL_FORMATS;
 
-  const bool built_in = !options.storage && !(port && plan.size() > port->built_in_plan_bytes);
+  const bool built_in = !options.storage && (!port || plan.size() <= port->built_in_plan_bytes);
   project.plan_is_built_in = built_in;
   TemplateVariables variables = variables_of(options, project.fit, linked);
   variables["PLAN_BYTES"] = std::to_string(plan.size());
