@@ -123,7 +123,7 @@ struct Runs {
   class Sums {
    public:
     void add(Vector a, Vector b) {
-      const Terms next = {now_.first + a, now_.second + a * b};
+      const PartialSums next = {now_.first + a, now_.second + a * b};
       now_ = other_;
       other_ = next;
     }
@@ -134,10 +134,10 @@ struct Runs {
     }
 
    private:
-    struct Terms {
+    struct PartialSums {
       Vector first{}, second{};
     };
-    Terms now_, other_;
+    PartialSums now_, other_;
   };
 
   [[gnu::always_inline]] static Vector add_neighbours(Vector a, Vector b) {

@@ -53,7 +53,7 @@ class Interpreter {
   }
 
  private:
-  struct Site {
+  struct Decoded {
     Instruction instruction;  // decoded when it first runs
     Cost cost;                // inside regions
   };
@@ -69,13 +69,13 @@ class Interpreter {
 
   void step() {
     if (processor_.pc >= code_.size()) throw Error("a jump out of the code");
-    Site& site = code_[processor_.pc];
-    if (site.instruction.bytes == 0) site.instruction = decode(word_at(processor_.pc));
+    Decoded& decoded = code_[processor_.pc];
+    if (decoded.instruction.bytes == 0) decoded.instruction = decode(word_at(processor_.pc));
     const Cost before = total();
-    processor_.execute(site.instruction);
+    processor_.execute(decoded.instruction);
     ++instructions_;
-    if (!open_regions_.empty()) site.cost += between(before, total());
-    if (site.instruction.opcode != Opcode::kSimcall) return;
+    if (!open_regions_.empty()) decoded.cost += between(before, total());
+    if (decoded.instruction.opcode != Opcode::kSimcall) return;
     uint32_t& result = processor_.address_register(2);
     result = serve(static_cast<Call>(result), processor_.address_register(3));
   }
@@ -136,7 +136,7 @@ class Interpreter {
   EmulatorOptions options_;
   Memory memory_;
   Processor processor_;
-  std::vector<Site> code_;  // by address
+  std::vector<Decoded> code_;  // by address
   int64_t instructions_ = 0;
   std::vector<Cost> open_regions_;  // the totals at their starts
   std::string console_;
