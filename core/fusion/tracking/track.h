@@ -29,7 +29,7 @@ class Track {
   void advance(const Context& context);
   // The log ratio by which the box is likelier to be this object than a new one or clutter.
   float gain(const Measurement& measured, const Source& source, const Context& context) const;
-  void correct(const Measurement& measured, const Source& source, const Context& context);
+  void correct(const Measurement& original, const Source& source, const Context& context);
   // The source's latest frame was without it.
   void miss(int source) { votes_[source].current = false; }
   void forget(int source) { votes_[source] = {}; }
@@ -39,7 +39,8 @@ class Track {
 
   // The log ratio by which this new track is likelier to be `lost` than a new object.
   float join_gain(const Track& lost, const Context& context) const;
-  void continue_from(const Track& lost);
+  // Takes over the history of an earlier track of the same object.
+  void continue_from(const Track& twin);
   // Takes over a second track of the same object, with its identity if that is older.
   void absorb(const Track& twin);
 

@@ -104,7 +104,8 @@ std::function<Image(int64_t)> reread(const std::string& source, double fps,
                                      const fs::path& output) {
   return [footage = std::make_shared<Footage>(source, fps, output)](int64_t number) {
     std::optional<Picture> picture = footage->take(number);
-    return picture ? std::move(picture->image) : footage->first();
+    if (!picture) return Image(footage->first());
+    return std::move(picture->image);
   };
 }
 

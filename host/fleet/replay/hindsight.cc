@@ -21,9 +21,9 @@ Box between(const Box& a, const Box& b, float share) {
 
 }  // namespace
 
-// Moves the track's sightings since its new identity was last seen. In a swap there are none.
+// Moves the track's points since its new identity was last seen. In a swap there are none.
 void Hindsight::rename(const SeenObject& object, ObjectId from) {
-  std::deque<Sighting>&source = paths_[from].held, &target = paths_[object.id].held;
+  std::deque<TrackPoint>&source = paths_[from].held, &target = paths_[object.id].held;
   auto first = source.end();
   while (first != source.begin() && (target.empty() || first[-1].frame > target.back().frame))
     --first;
@@ -32,18 +32,16 @@ void Hindsight::rename(const SeenObject& object, ObjectId from) {
 }
 
 void Hindsight::push(TrackedFrame frame) {
-  const auto is_sighting = [](const SeenObject& o) {
-    return o.id != 0 && (o.seen_by != 0 || o.still);
-  };
+  const auto is_seen = [](const SeenObject& o) { return o.id != 0 && (o.seen_by != 0 || o.still); };
   for (const SeenObject& object : frame.objects) {
-    if (!is_sighting(object)) continue;
+    if (!is_seen(object)) continue;
     Name& name = names_[object.track];
     if (name.id != 0 && name.id != object.id) rename(object, name.id);
     name = {object.id, frame.seconds};
   }
   for (const SeenObject& object : frame.objects) {
-    if (!is_sighting(object)) continue;
-    std::deque<Sighting>& held = paths_[object.id].held;
+    if (!is_seen(object)) continue;
+    std::deque<TrackPoint>& held = paths_[object.id].held;
     for (auto old = held.rbegin(); object.confirmed && old != held.rend(); ++old) {
       if (old->object.confirmed || frame.seconds - old->seconds > kLongestWait) break;
       old->object.confirmed = true;
@@ -65,7 +63,7 @@ TrackedFrame Hindsight::pop() {
   }
   for (auto& [id, path] : paths_) {
     if (path.held.empty()) continue;
-    const Sighting& next = path.held.front();
+    const TrackPoint& next = path.held.front();
     SeenObject object;
     if (next.frame == frame.index) {
       object = next.object;
@@ -75,7 +73,7 @@ TrackedFrame Hindsight::pop() {
       path.held.pop_front();
     } else {
       if (!path.released) continue;
-      const Sighting& last = *path.released;
+      const TrackPoint& last = *path.released;
       const double gap = next.seconds - last.seconds;
       if (gap > kLongestGap || !last.object.confirmed || !next.object.confirmed) continue;
       if (!tracks.insert(last.object.track).second) continue;  // it goes on under another id

@@ -1,6 +1,6 @@
 // Corrects one camera's recent frames by what follows them, as only recorded footage allows.
 //
-// An object's rows get the identity that it ends up with, count from its first sighting once it is
+// An object's rows get the identity that it ends up with, count from its first point once it is
 // confirmed, and are interpolated where it was hidden. Guesses that nothing bore out are dropped.
 #pragma once
 
@@ -19,15 +19,15 @@ class Hindsight {
   TrackedFrame pop();
 
  private:
-  struct Sighting {
+  struct TrackPoint {
     size_t frame = 0;
     double seconds = 0;
     SeenObject object;
   };
-  // The sightings of one identity.
+  // The points of one identity.
   struct Path {
-    std::deque<Sighting> held;
-    std::optional<Sighting> released;  // the last
+    std::deque<TrackPoint> held;
+    std::optional<TrackPoint> released;  // the last
   };
   struct Name {
     ObjectId id = 0;
