@@ -2,6 +2,7 @@
 
 #include <malloc.h>
 
+#include "host/base/error.h"
 #include "host/fleet/simulator/outcome.h"
 #include "host/fleet/simulator/testing.h"
 #include "host/testing/fleet/scoring.h"
@@ -12,16 +13,16 @@ std::vector<double> gain_kept(Scenario scenario, NetworkFaults faults, double fr
                               uint32_t seeds) {
   const double ideal = fusion::mean_precision(scenario.scene, replay(scenario.scene.recordings)) -
                        fusion::mean_precision(scenario.scene);
+  constexpr double kLeastGain = 0.15;  // so that fusion which adds nothing cannot keep all of it
+  if (ideal <= kLeastGain) throw Error("fusion adds only {:.3f} to this scene's AP", ideal);
   scenario.clock_spread_seconds = 600;
   scenario.clock_drift_ppm = 50;
   scenario.network = faults;
   scenario.frame_rate = frame_rate;
-  constexpr double kLeastGain = 0.15;  // so that fusion which adds nothing cannot keep all of it
   std::vector<double> shares;
   for (scenario.seed = 1; scenario.seed <= seeds; ++scenario.seed) {
     const Outcome outcome = simulate(scenario);
-    shares.push_back((outcome.ap_fused.value_or(0) - outcome.ap_alone.value_or(1)) /
-                     std::max(ideal, kLeastGain));
+    shares.push_back((outcome.ap_fused.value_or(0) - outcome.ap_alone.value_or(1)) / ideal);
   }
   return shares;
 }
